@@ -1,0 +1,1 @@
+"""The genepen command."""

@@ -1,0 +1,1 @@
+"""Studies, networks, their readers and their simulation."""

@@ -1,0 +1,20 @@
+"""Annotations for notebook parameters and for the arguments of ``load_study``.
+
+``genepen run`` checks a parameter file against them before it starts a kernel.
+"""
+
+from os import PathLike
+from typing import Annotated
+
+from annotated_types import Ge, Le
+
+# Resolved against the parameter file's folder, checked for existence and checksummed.
+InputFile = Annotated[str | PathLike[str], "input file"]
+
+Count = Annotated[int, Ge(1)]
+CountOrZero = Annotated[int, Ge(0)]
+Folds = Annotated[int, Ge(2)]
+Share = Annotated[float, Ge(0), Le(1)]
+
+# The arguments of ``load_study``, checked as the ``data`` section is.
+StudySection = Annotated[dict, "study section"]

@@ -1,0 +1,1 @@
+"""Parameter files, notebook execution, HTML and the run folder."""

@@ -1,0 +1,1 @@
+"""Statistics on genes, gene sets and subnetworks."""

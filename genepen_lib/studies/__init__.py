@@ -1,0 +1,1 @@
+"""Resampling experiments that return tables."""
