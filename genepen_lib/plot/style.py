@@ -1,0 +1,82 @@
+"""The colours and the look that all figures share."""
+
+from typing import Any
+from zlib import crc32
+
+import matplotlib
+from matplotlib.axes import Axes
+
+# Okabe and Ito's colours, which stay apart under colour blindness, with a darker yellow.
+PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#6B5B95", "#8C7A1E")
+UP, DOWN = "#C0392B", "#2166AC"
+CASE, CONTROL = "#D55E00", "#0072B2"
+INK, MUTED, FAINT = "#1F2933", "#7B8794", "#E4E7EB"
+DIVERGING = "RdBu_r"
+WIDTH = 9.0  # Inches that fill the report's column
+
+_PENALISED = (
+    "genepen",
+    "connected_genepen",
+    "lasso",
+    "elastic_net",
+    "correlation_pen",
+    "graph_pen",
+    "network_lasso",
+)
+_MODULE_STUDY = ("mlda", "mpclr", "dlda", "dqda", "1nn", "svm", "tree")
+METHOD_COLORS = {
+    **dict(zip(_PENALISED, PALETTE, strict=False)),
+    **dict(zip(_MODULE_STUDY, PALETTE, strict=False)),
+    "covariates_only": MUTED,
+}
+
+STYLE: dict[Any, Any] = {
+    "figure.figsize": (6.4, 4.0),
+    "figure.constrained_layout.use": True,
+    "font.size": 10,
+    "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
+    "text.color": INK,
+    "axes.prop_cycle": matplotlib.cycler(color=PALETTE),
+    "axes.edgecolor": MUTED,
+    "axes.labelcolor": INK,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 11,
+    "axes.axisbelow": True,
+    "grid.color": FAINT,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "legend.frameon": False,
+    "legend.fontsize": 9,
+    "lines.linewidth": 1.8,
+    "svg.fonttype": "none",  # Labels stay editable text
+    "svg.hashsalt": "genepen",  # The same figure gives the same file
+}
+
+
+def use_style() -> None:
+    """Give the figures of this process the report's look."""
+    matplotlib.rcParams.update(STYLE)
+
+
+def method_color(method: str) -> str:
+    """The colour of a method, the same in every figure."""
+    key = method.lower().replace(" ", "_").replace("-", "_")
+    return METHOD_COLORS.get(key, PALETTE[crc32(key.encode()) % len(PALETTE)])
+
+
+def plain(text: object) -> str:
+    """A label that matplotlib draws as it is written, never as a formula."""
+    return str(text).replace("$", r"\$")
+
+
+def axes_or_new(ax: Axes | None, size: tuple[float, float] | None = None) -> Axes:
+    """``ax``, or the axes of a new figure of ``size`` inches."""
+    if ax is not None:
+        return ax
+    import matplotlib.pyplot as plt
+
+    return plt.subplots(figsize=size, layout="constrained")[1]

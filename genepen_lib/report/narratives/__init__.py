@@ -1,0 +1,1 @@
+"""The sentences of each notebook's findings and methods."""
