@@ -1,0 +1,84 @@
+"""The uncertainty of cross-validated scores, and paired comparisons between methods."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import brentq
+from scipy.special import ndtri, stdtr, stdtrit
+
+
+class Estimate(NamedTuple):
+    """A mean, its confidence interval, and the two-sided p-value against a mean of zero."""
+
+    mean: float
+    low: float
+    high: float
+    p_value: float
+
+
+def corrected_t(
+    scores: ArrayLike, n_folds: int, level: float = 0.95, min_error: float = 0.0
+) -> Estimate:
+    """The corrected resampled t (Nadeau & Bengio 2003) for fold scores or their differences.
+
+    ``scores`` has one value per fold of one or more ``n_folds``-fold partitions. Training sets
+    overlap, so the plain standard error would shrink to nothing with enough repeats; the
+    correction adds the ratio of test to training samples. ``min_error`` is a floor on the
+    standard error, for folds that agree only because they are small.
+    """
+    values = np.asarray(scores, dtype=float)
+    mean, degrees = float(values.mean()), len(values) - 1
+    variance = values.var(ddof=1) * (1 / len(values) + 1 / (n_folds - 1))
+    error = max(float(np.sqrt(variance)), min_error)
+    if error == 0:
+        return Estimate(mean, mean, mean, float(mean == 0))
+    margin = float(stdtrit(degrees, (1 + level) / 2)) * error
+    p_value = float(2 * stdtr(degrees, -abs(mean) / error))
+    return Estimate(mean, mean - margin, mean + margin, p_value)
+
+
+def auc_interval(
+    auc: float, n_cases: int, n_controls: int, level: float = 0.95
+) -> tuple[float, float]:
+    """A score interval for the AUC of a fixed model on a test set (Newcombe 2006).
+
+    It uses Hanley and McNeil's variance at each candidate value, not at the observed one, so it
+    keeps its width when the classes separate perfectly.
+    """
+    z, others = ndtri((1 + level) / 2), (n_cases + n_controls) / 2 - 1
+
+    def excess(value: float) -> float:
+        ties = 1 + others * ((1 - value) / (2 - value) + value / (1 + value))
+        return (auc - value) ** 2 - z**2 * value * (1 - value) * ties / (n_cases * n_controls)
+
+    inside = float(np.clip(auc, 1e-9, 1 - 1e-9))
+    low = brentq(excess, 0, inside) if auc > 0 else 0.0
+    high = brentq(excess, inside, 1) if auc < 1 else 1.0
+    return low, high
+
+
+def cross_validated_auc_interval(
+    aucs: ArrayLike, n_folds: int, n_cases: int, n_controls: int, level: float = 0.95
+) -> tuple[float, float]:
+    """An interval for the mean of fold AUCs: the span of the corrected t and the score interval.
+
+    The first sees how much the model changes between folds; the second holds when a few small
+    folds happen to agree. Spanning both is our choice.
+    """
+    spread = corrected_t(aucs, n_folds, level)
+    low, high = auc_interval(spread.mean, n_cases, n_controls, level)
+    return max(0.0, min(low, spread.low)), min(1.0, max(high, spread.high))
+
+
+def score_of_picking_best(scores: ArrayLike, n_folds: int) -> float:
+    """The mean score when each fold uses the method that was best on its partition's other folds.
+
+    ``scores`` is folds × methods, one partition after the other. The best column mean is
+    optimistic, because the same samples pick and judge it; here no sample does both.
+    """
+    values = np.asarray(scores, dtype=float)
+    by_partition = values.reshape(-1, n_folds, values.shape[1])
+    elsewhere = by_partition.sum(axis=1, keepdims=True) - by_partition
+    picked = np.isclose(elsewhere, elsewhere.max(axis=2, keepdims=True), rtol=0, atol=1e-9)
+    return float(np.mean((by_partition * picked).sum(axis=2) / picked.sum(axis=2)))
