@@ -1,6 +1,7 @@
 """A case/control study, ready for a model."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import pandas as pd
 
@@ -21,6 +22,13 @@ class Study:
     case, control : the names of the two classes.
     notes : what was done to the input, in sentences.
     true_genes : the planted genes of a simulated study; None for real data.
+    batch : the batch of each sample. It is checked for confounding, and no model uses it.
+    preprocessing : the choices made, as JSON types, for ``load_samples`` to repeat. Its ``scale``
+        is that of the input ("log", "linear" or "counts"), and ``transform`` says what ``X`` holds.
+    counts : how much was read: ``samples_read``, ``rows_read`` (probes or genes) and, with a
+        network, ``network_genes``, ``network_edges`` and ``shared_genes`` (in matrix and network).
+    identifiers : those that were renamed, lost or ambiguous. Its columns are ``source``,
+        ``identifier``, ``status`` and ``detail``.
     """
 
     X: pd.DataFrame
@@ -32,6 +40,10 @@ class Study:
     control: str = "control"
     notes: tuple[str, ...] = field(default_factory=tuple)
     true_genes: pd.Index | None = None
+    batch: pd.Series | None = None
+    preprocessing: dict[str, Any] = field(default_factory=dict)
+    counts: dict[str, int] = field(default_factory=dict)
+    identifiers: pd.DataFrame | None = None
 
     def __repr__(self) -> str:
         cases = int(self.y.sum())
