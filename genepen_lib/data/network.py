@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,12 +19,14 @@ class Network:
     """Named genes and their symmetric, loop-free adjacency matrix. Treat it as read-only.
 
     Make one with ``read_network`` or ``as_network``, which clean the edges. ``notes`` says what
-    the cleaning did.
+    the cleaning did. ``in_column_order`` says that the genes were put in the order of a matrix's
+    columns, so that the network also fits that matrix without its names.
     """
 
     genes: pd.Index
     adjacency: sparse.csr_array
     notes: tuple[str, ...] = ()
+    in_column_order: bool = False
 
     @property
     def n_edges(self) -> int:
@@ -39,7 +41,7 @@ class Network:
         """The network on exactly these genes, in this order. An unknown gene is isolated."""
         wanted = genes if isinstance(genes, pd.Index) else pd.Index(list(genes))
         if wanted.equals(self.genes):
-            return self
+            return replace(self, in_column_order=True)
         rows = self.genes.get_indexer(wanted)
         rows[rows < 0] = len(self.genes)  # An empty row and column, added below.
         adjacency = self.adjacency
@@ -47,7 +49,7 @@ class Network:
             (adjacency.data, adjacency.indices, np.append(adjacency.indptr, adjacency.indptr[-1])),
             shape=(len(self.genes) + 1,) * 2,
         )
-        return Network(wanted, padded[rows][:, rows], self.notes)
+        return Network(wanted, padded[rows][:, rows], self.notes, in_column_order=True)
 
     def to_networkx(self) -> nx.Graph:
         """A NetworkX graph with a ``weight`` on each edge."""
