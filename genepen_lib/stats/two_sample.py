@@ -46,7 +46,7 @@ class ClassMoments:
         """The variance within classes. Always positive: 1 for a gene that does not vary."""
         return self._variance(self.squares.sum(axis=0), self.counts.sum(axis=0) - 2)
 
-    @property
+    @cached_property
     def class_variances(self) -> NDArray[np.float64]:
         """Each class's own variance, positive like ``pooled_variance``."""
         return self._variance(self.squares, self.counts - 1)
