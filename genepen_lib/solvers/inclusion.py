@@ -1,0 +1,149 @@
+"""Each gene's probability of belonging to a module, by belief propagation on the network.
+
+The prior grows a module as a forest. It starts from a few roots, and a member j recruits its
+neighbour i with odds ``rate × weight / (degree_j^a × degree_i^b)``. A member pays for the
+neighbours that it does not recruit, so a hub is favoured only if its neighbours carry signal.
+The rate and both exponents are fitted to the data between sweeps.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+from scipy import sparse
+
+Floats = NDArray[np.float64]
+
+# The prior's module size. It sets the scale of the probabilities and hardly moves their order.
+MODULE_SIZE = 40
+_SWEEPS = 10
+_DAMPING = 0.8
+_FIRST_EXPONENT = 0.3
+_EXPONENT_PRECISION = 3.0  # Of a normal prior about the first exponent.
+_LEAST_SHIFT = 2.0
+_LOG_ODDS_LIMIT = 100.0
+
+
+def inclusion_probabilities(adjacency: sparse.csr_array, z: Floats, n_roots: float) -> Floats:
+    """Approximate posterior probabilities, from each gene's z-score of either sign.
+
+    The prior expects ``n_roots`` of its ``MODULE_SIZE`` members to need no recruiting neighbour.
+    From ``MODULE_SIZE`` roots on, the network plays no part.
+    """
+    size = min(MODULE_SIZE, max(len(z) // 4, 1))
+    log_ratios = _log_likelihood_ratios(z, size)
+    odds = np.exp(log_ratios) * size / len(z)
+    probabilities = odds / (1 + odds)
+    if n_roots >= MODULE_SIZE or not adjacency.nnz:
+        return probabilities
+
+    graph = adjacency if adjacency.has_sorted_indices else adjacency.sorted_indices()
+    indptr, weights = graph.indptr.astype(np.uint32), graph.data.astype(np.float32)
+    reverse = _reverse_edges(indptr, graph.indices.astype(np.uint32))
+    degrees = np.maximum(np.diff(graph.indptr), 1)
+    log_degrees = np.log(degrees) - np.log(degrees).mean()
+    messages = np.empty((graph.nnz, 2), np.float32)
+    recruiter_exponent = recruit_exponent = _FIRST_EXPONENT
+    size_correction = 0.0
+    for sweep in range(_SWEEPS):
+        # Many roots at first let modules take hold anywhere, before they have to compete.
+        root_share = max(n_roots / MODULE_SIZE, 0.35 * 0.7**sweep)
+        appeal = np.exp(-recruit_exponent * log_degrees)
+        pull = np.exp(-recruiter_exponent * log_degrees)
+        within_reach = graph @ appeal
+        rate = (1 - root_share) * probabilities.sum() / (probabilities @ (pull * within_reach) + 1)
+        pull *= rate
+        expected_recruits = pull * within_reach
+        fields = np.exp(
+            log_ratios + size_correction - degrees * np.log1p(expected_recruits / degrees)
+        )
+        if sweep == 0:
+            messages[:, 0] = weights * appeal[graph.indices]
+            messages[:, 1] = weights * (probabilities * pull)[graph.indices]
+        probabilities, recruited, recruits = _sweep(
+            indptr, reverse, weights, messages, fields, pull, appeal, root_share * size / len(z)
+        )
+        size_correction += 0.3 * np.log(size / probabilities.sum())
+        if 2 <= sweep < _SWEEPS - 1:
+            exposure = graph @ (probabilities * pull) * appeal * (1 - probabilities) + recruited
+            recruit_exponent = _refit(recruit_exponent, recruited, exposure, log_degrees)
+            recruiter_exponent = _refit(
+                recruiter_exponent, recruits, probabilities * expected_recruits, log_degrees
+            )
+    return probabilities
+
+
+def _log_likelihood_ratios(z: Floats, size: int) -> Floats:
+    """A shift of either sign against none, with the shift taken from the leading genes.
+
+    Where thousands of genes differ, all ratios are lowered until only about ``size`` stand out.
+    """
+    strength = np.abs(z)
+    leaders = np.argpartition(-strength, size - 1)[:size]
+    shift = max(strength[leaders].mean() - 1, _LEAST_SHIFT)  # 1 offsets the winner's curse.
+    log_ratios = shift * (strength - shift / 2) + np.log(0.5 + 0.5 * np.exp(-2 * shift * strength))
+    log_ratios -= max(log_ratios[leaders].min() - np.log(len(z) / size), 0)
+    return np.clip(log_ratios, -_LOG_ODDS_LIMIT, _LOG_ODDS_LIMIT)
+
+
+def _refit(exponent: float, counts: Floats, exposure: Floats, log_degrees: Floats) -> float:
+    """One Newton step of a Poisson regression of the counts on log degree."""
+    shares = exposure / (exposure.sum() + np.finfo(float).tiny)
+    centred = log_degrees - shares @ log_degrees
+    slope = counts @ centred + _EXPONENT_PRECISION * (exponent - _FIRST_EXPONENT)
+    curvature = counts.sum() * (shares @ centred**2) + _EXPONENT_PRECISION
+    return float(np.clip(exponent - slope / curvature, -1, 3))
+
+
+@njit(cache=True, nogil=True)
+def _reverse_edges(indptr: NDArray, indices: NDArray) -> NDArray:
+    """Where each edge's opposite direction is stored, in a symmetric matrix with sorted rows."""
+    cursor, reverse = indptr.copy(), np.empty_like(indices)
+    for edge, gene in enumerate(indices):
+        reverse[edge] = cursor[gene]
+        cursor[gene] += 1
+    return reverse
+
+
+@njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+def _sweep(
+    indptr: NDArray,
+    reverse: NDArray,
+    weights: NDArray,
+    messages: NDArray,
+    fields: Floats,
+    pull: Floats,
+    appeal: Floats,
+    root_odds: float,
+) -> tuple[Floats, Floats, Floats]:
+    """Update every gene's outgoing messages in place.
+
+    A gene's row of ``messages`` holds, for each neighbour, the odds that the neighbour is its
+    recruit (without the gene's own pull) and its recruiter (without its appeal). Returns each
+    gene's probabilities of being a member and a recruited one, and its expected recruits.
+    """
+    n = len(fields)
+    member, recruited, recruits = np.empty(n), np.empty(n), np.empty(n)
+    unused = np.empty(np.diff(indptr).max())
+    for gene in range(n):
+        first, last = indptr[gene], indptr[gene + 1]
+        own_pull, own_appeal = pull[gene], appeal[gene]
+        subtrees, entries = 1.0, root_odds
+        for edge in range(first, last):
+            either = 1 + own_pull * messages[edge, 0]
+            subtrees *= either
+            unused[edge - first] = 1 / either
+            entries += own_appeal * messages[edge, 1] * unused[edge - first]
+        reluctance = 1 / (max(fields[gene], 1e-100) * min(subtrees, 1e100))
+        total = 0.0
+        for edge in range(first, last):
+            share = unused[edge - first]
+            other_entries = max(entries - own_appeal * messages[edge, 1] * share, root_odds)
+            odds = weights[edge] * share / (reluctance + share * other_entries)
+            total += (1 - share) * other_entries
+            back = reverse[edge]
+            messages[back, 0] += _DAMPING * (odds * own_appeal - messages[back, 0])
+            messages[back, 1] += _DAMPING * (odds * other_entries * own_pull - messages[back, 1])
+        scale = 1 / (reluctance + entries)
+        member[gene], recruits[gene] = entries * scale, total * scale
+        recruited[gene] = (entries - root_odds) * scale
+    return member, recruited, recruits

@@ -1,0 +1,103 @@
+"""A z-score for each gene's class difference, cleared of the noise that it shares with others.
+
+Co-expressed genes drift together by chance, and when they are also neighbours the drift looks like
+a module. So each gene's difference is corrected for the strong factors of the whole matrix, and
+then for the mean of its neighbours. A shared shift too large for chance is signal, and stays.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import linalg, sparse
+from scipy.special import expit
+
+from ..solvers.logistic.design import Design
+
+Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
+
+_MAX_FACTORS = 10
+# The t statistic at which a shared shift is as likely signal as chance. Neighbourhoods are many.
+_FACTOR_LIMIT, _NEIGHBOURHOOD_LIMIT = 3.0, 4.0
+_RESIDUAL_FLOOR = 1e-4  # Of a gene's variance, so that a perfect separator has a finite score.
+
+
+def gene_z_scores(design: Design, adjacency: sparse.csr_array | None = None) -> Floats:
+    """About standard normal without a class difference, and positive if higher in cases.
+
+    The design's covariates are adjusted for. Without ``adjacency``, neighbours are not used.
+    """
+    root = np.sqrt(design.weights / design.weights.mean())
+    nuisance = linalg.orth((design.unpenalized * root).T, rcond=1e-9)
+    contrast = root * design.labels
+    contrast -= nuisance @ (nuisance.T @ contrast)
+    if contrast @ contrast < 1e-10:  # The covariates determine the class.
+        return np.zeros(len(design.means))
+    basis = np.c_[contrast / np.linalg.norm(contrast), nuisance].astype(np.float32)
+    freedom = max(1 / (design.weights @ design.weights) - basis.shape[1], 1.0)
+
+    residuals = design.directions * root.astype(np.float32)
+    fitted = residuals @ basis
+    residuals -= fitted @ basis.T
+    effects = fitted[:, 0].astype(np.float64)
+    squares = _row_products(residuals, residuals)
+    scales = np.sqrt(squares + _RESIDUAL_FLOOR * effects**2 + 1e-9)
+    effects /= scales
+    residuals /= scales[:, None].astype(np.float32)
+
+    freedom -= _remove_factors(residuals, effects, freedom)
+    variances = np.maximum(_row_products(residuals, residuals), _RESIDUAL_FLOOR)
+    if adjacency is not None and adjacency.nnz:
+        _remove_neighbours(residuals, effects, variances, adjacency, freedom)
+    # Wallace's (1959) approximation of the normal deviate with the same tail as t.
+    return np.sign(effects) * np.sqrt((freedom - 0.5) * np.log1p(effects**2 / variances))
+
+
+def _row_products(first: Singles, second: Singles) -> Floats:
+    return np.einsum("ij,ij->i", first, second).astype(np.float64)
+
+
+def _chance_share(t: Floats, limit: float) -> Floats:
+    """Near 1 for a shift that chance explains, and near 0 beyond ``limit``."""
+    return expit((limit**2 - t**2) / 2)
+
+
+def _remove_factors(residuals: Singles, effects: Floats, freedom: float) -> float:
+    """Take the strong principal components out, in place. Returns the degrees of freedom used."""
+    n_genes = len(residuals)
+    # Few genes cannot tell a factor's shift from their own, nor few samples find the factor.
+    most = min(_MAX_FACTORS, int(freedom) // 8, n_genes // 200)
+    if most == 0:
+        return 0.0
+    eigenvalues, vectors = np.linalg.eigh(residuals.T @ residuals)
+    noise_edge = (1 + np.sqrt(n_genes / freedom)) ** 2  # Marchenko and Pastur's.
+    strong = np.flatnonzero(eigenvalues > 1.2 * noise_edge)[-most:]
+    if len(strong) == 0:
+        return 0.0
+    loadings = residuals @ vectors[:, strong]
+    shifts = effects @ loadings / eigenvalues[strong]
+    shares = _chance_share(shifts * np.sqrt(freedom), _FACTOR_LIMIT)
+    effects -= loadings @ (shares * shifts)
+    residuals -= loadings @ (shares * vectors[:, strong]).T.astype(np.float32)
+    return float(shares.sum())
+
+
+def _remove_neighbours(
+    residuals: Singles,
+    effects: Floats,
+    variances: Floats,
+    adjacency: sparse.csr_array,
+    freedom: float,
+) -> None:
+    """Regress each gene on its neighbours' sum within the classes, and correct it in place."""
+    degrees = np.maximum(np.diff(adjacency.indptr), 1)
+    weights = (adjacency.data * (degrees**-0.5)[adjacency.indices]).astype(np.float32)
+    pooling = sparse.csr_array((weights, adjacency.indices, adjacency.indptr), adjacency.shape)
+    pooled = pooling @ residuals
+    norms = np.sqrt(_row_products(pooled, pooled) + 1e-12)
+    correlations = _row_products(pooled, residuals) / (norms * np.sqrt(variances))
+    shifts = pooling @ effects / norms
+    # Correlations within sampling error of zero are left alone.
+    shares = np.maximum(1 - 2 / (freedom * correlations**2 + 1e-12), 0)
+    shares *= _chance_share(shifts * np.sqrt(freedom), _NEIGHBOURHOOD_LIMIT)
+    effects -= shares * correlations * np.sqrt(variances) * shifts
+    variances *= np.maximum(1 - shares * (2 - shares) * correlations**2, _RESIDUAL_FLOOR)
