@@ -1,0 +1,55 @@
+"""The optimality conditions and the duality gap."""
+
+import math
+
+from .compiled import kernel
+from .free_set import FreeSet
+from .linalg import dot
+
+
+@kernel
+def demand_and_price(l1: float, alpha: float, slope: float, pull: float) -> tuple[float, float]:
+    """How fast the smooth part falls as a gene's weight grows, and what a unit of |w| costs.
+
+    At the optimum, |demand| ≤ price for every gene, with equality for the selected ones.
+    """
+    if l1 > 0:
+        return -slope - 2 * alpha * pull, alpha * l1
+    return -slope, max(2 * alpha * pull, 1e-300)
+
+
+@kernel
+def imbalance(free: FreeSet, alpha: float) -> tuple[float, float]:
+    """On the free set: the largest |demand| / price (1 at least), and the largest relative
+    difference between the two."""
+    l1, slopes, pulls = free.l1, free.slopes, free.pulls
+    ratio, violation = 1.0, 0.0
+    for slot in range(free.first_gene, free.size):
+        demand, price = demand_and_price(l1, alpha, slopes[slot], pulls[slot])
+        ratio = max(ratio, abs(demand / price))
+        violation = max(violation, abs(demand / price - 1))
+    return ratio, violation
+
+
+@kernel
+def duality_gap(free: FreeSet, alpha: float, ratio: float) -> float:
+    """A bound on objective − optimum, if no gene's |demand| / price exceeds ``ratio`` ≥ 1 and
+    the unpenalised columns are at their optimum.
+
+    It is objective − dual bound with the loss cancelled from both, so it needs no logarithm.
+    """
+    values = free.values
+    quadratic = dot(free.pulls, values, free.size)
+    linear = total = 0.0
+    for slot in range(free.first_gene, free.size):
+        linear += free.slopes[slot] * values[slot]
+        total += values[slot]
+    if free.l1 == 0:
+        return max(alpha * (1 + ratio * ratio) * quadratic + linear, 0.0)
+    # Shrinking the residuals makes them feasible, at a Kullback–Leibler cost below this χ².
+    shrink = 1 / ratio
+    odds = 0.0
+    for i, residual in enumerate(free.residuals):
+        odds += residual * residual / max(free.curvatures[i], 1e-300)
+    gap = alpha * (free.l1 * total + (1 + shrink * shrink) * quadratic) + shrink * linear
+    return max(gap + math.pow(1 - shrink, 2) * odds, 0.0)

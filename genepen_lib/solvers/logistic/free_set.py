@@ -1,0 +1,224 @@
+"""The columns that may be non-zero now, with the loss and its gradient on them."""
+
+import math
+
+import numpy as np
+
+from .compiled import Indices, Matrix, Vector, kernel, record
+from .design import Design, read_column
+from .linalg import combine_rows, copy, dot, factorize, row_dots, solve
+from .quadratic import Penalty, clear, gather, scatter
+
+
+@record
+class FreeSet:
+    """Slots hold the unpenalised columns, then genes. A gene's sign is part of its column, so
+    its value is |w|, and the penalty is ``l1 · Σ values + valuesᵀ Q values``."""
+
+    l1: float
+    constant: float
+    coupled: bool  # Whether ``block`` is in use.
+    first_gene: int
+    size: int
+    slot_of: Indices  # By gene; -1 outside the set.
+    scratch: Vector  # By gene; all zero between uses.
+
+    # By slot.
+    genes: Indices
+    signs: Vector
+    values: Vector
+    columns: Matrix
+    own: Vector  # Q = diag(own) + block + constant, on the genes.
+    block: Matrix
+    pulls: Vector  # Q @ values.
+    slopes: Vector  # The gradient of the loss.
+
+    # By sample.
+    labels: Vector
+    weights: Vector
+    margins: Vector
+    residuals: Vector  # The loss's first derivative in each margin.
+    curvatures: Vector  # Its second.
+
+
+@kernel
+def make_free_set(design: Design, penalty: Penalty, capacity: int) -> FreeSet:
+    n_genes, n_samples = design.directions.shape
+    free = FreeSet()
+    free.l1, free.constant = penalty.l1, penalty.constant
+    free.coupled = len(penalty.data) > 0 or penalty.correlation > 0
+    free.first_gene = free.size = len(design.unpenalized)
+    free.slot_of = np.empty(n_genes, dtype=np.int64)
+    free.slot_of.fill(-1)
+    free.scratch = np.zeros(n_genes)
+    free.genes = np.empty(capacity, dtype=np.int64)
+    free.signs, free.values, free.own = np.zeros(capacity), np.zeros(capacity), np.zeros(capacity)
+    free.pulls, free.slopes = np.zeros(capacity), np.zeros(capacity)
+    free.columns = np.empty((capacity, n_samples))
+    free.block = np.zeros((capacity, capacity if free.coupled else 0))
+    free.labels, free.weights = design.labels, design.weights
+    free.margins, free.residuals = np.zeros(n_samples), np.zeros(n_samples)
+    free.curvatures = np.zeros(n_samples)
+    for slot in range(free.size):
+        copy(design.unpenalized[slot], free.columns[slot], n_samples)
+    return free
+
+
+@kernel
+def orientation(free: FreeSet, slot: int) -> float:
+    """The sign that the penalty sees: that of w, unless it acts on |w|."""
+    return free.signs[slot] if free.l1 > 0 else 1.0
+
+
+@kernel
+def stage_gene(free: FreeSet, design: Design, penalty: Penalty, gene: int) -> tuple[float, float]:
+    """Load a gene into the first spare slot. Returns its loss gradient and its entry of Mv."""
+    slot, first = free.size, free.first_gene
+    column = free.columns[slot]
+    free.genes[slot] = gene
+    read_column(design, gene, column)
+    entries = np.zeros(slot + 1)
+    scatter(penalty, gene, 1.0, free.scratch)
+    gather(penalty, free.scratch, free.genes[first : slot + 1], entries[first:])
+    clear(penalty, gene, free.scratch)
+    if penalty.correlation > 0 and design.deviations[gene] > 0:
+        weighted, covariances = np.empty(len(column)), np.empty(slot + 1)
+        for i in range(len(column)):
+            weighted[i] = column[i] * free.weights[i] / design.deviations[gene]
+        row_dots(free.columns, slot + 1, len(column), weighted, covariances)
+        for other in range(first, slot + 1):
+            if covariances[other] != 0:
+                correlation = covariances[other] / design.deviations[free.genes[other]]
+                entries[other] -= penalty.correlation * correlation * correlation
+    free.own[slot] = entries[slot]
+    pull = 0.0
+    for other in range(first, slot):
+        entry = entries[other] * orientation(free, other)
+        pull += (entry + free.constant) * free.values[other]
+        if free.coupled:
+            free.block[slot, other] = entry
+    free.slopes[slot], free.pulls[slot] = dot(column, free.residuals, len(column)), pull
+    return free.slopes[slot], pull
+
+
+@kernel
+def commit_gene(free: FreeSet, sign: float) -> None:
+    """Make the staged gene a member, at value zero."""
+    slot = free.size
+    free.size += 1
+    free.slot_of[free.genes[slot]] = slot
+    free.signs[slot], free.values[slot] = sign, 0.0
+    columns, block, oriented = free.columns, free.block, orientation(free, slot)
+    for i in range(columns.shape[1]):
+        columns[slot, i] *= sign
+    free.slopes[slot] *= sign
+    free.pulls[slot] *= oriented
+    if free.coupled:
+        block[slot, slot] = 0.0
+        for other in range(slot):
+            block[slot, other] *= oriented
+            block[other, slot] = block[slot, other]
+
+
+@kernel
+def remove_slot(free: FreeSet, slot: int) -> None:
+    """Drop a gene whose value is zero. The last gene takes its slot."""
+    last = free.size = free.size - 1
+    free.slot_of[free.genes[last]] = slot
+    free.slot_of[free.genes[slot]] = -1
+    free.genes[slot] = free.genes[last]
+    for by_slot in (free.signs, free.values, free.own, free.pulls, free.slopes):
+        by_slot[slot] = by_slot[last]
+    copy(free.columns[last], free.columns[slot], len(free.margins))
+    if free.coupled:
+        block = free.block
+        for other in range(last):
+            block[slot, other] = block[other, slot] = block[last, other]
+        block[slot, slot] = 0.0
+
+
+@kernel
+def multiply_penalty(free: FreeSet, vector: Vector, out: Vector) -> None:
+    """``out = Q @ vector``."""
+    own, coupled = free.own, free.coupled
+    if coupled:
+        row_dots(free.block, free.size, free.size, vector, out)
+    total = 0.0
+    for slot in range(free.first_gene, free.size):
+        total += vector[slot]
+    total *= free.constant
+    for slot in range(free.first_gene, free.size):
+        out[slot] = (out[slot] if coupled else 0.0) + own[slot] * vector[slot] + total
+
+
+@kernel
+def loss(free: FreeSet, shift: Vector, step: float) -> float:
+    """The loss at ``margins + step * shift``."""
+    labels, weights, margins = free.labels, free.weights, free.margins
+    total = 0.0
+    for i in range(len(margins)):
+        error = -labels[i] * (margins[i] + step * shift[i])
+        total += weights[i] * (max(error, 0.0) + math.log1p(math.exp(-abs(error))))
+    return total
+
+
+@kernel
+def update_residuals(free: FreeSet) -> None:
+    labels, weights, margins = free.labels, free.weights, free.margins
+    residuals, curvatures = free.residuals, free.curvatures
+    for i in range(len(margins)):
+        curvatures[i] = math.exp(-abs(margins[i]))
+    for i in range(len(margins)):
+        likelier = 1 / (1 + curvatures[i])
+        rarer = curvatures[i] * likelier
+        residuals[i] = -labels[i] * weights[i] * (rarer if labels[i] * margins[i] > 0 else likelier)
+        curvatures[i] = weights[i] * rarer * likelier
+
+
+@kernel
+def update_slopes(free: FreeSet) -> None:
+    row_dots(free.columns, free.size, len(free.margins), free.residuals, free.slopes)
+
+
+@kernel
+def largest_approach(free: FreeSet, shift: Vector) -> float:
+    """The largest move of a margin toward zero. Along the move, no curvature grows by more than
+    its exponential."""
+    margins = free.margins
+    largest = 0.0
+    for i in range(len(margins)):
+        if margins[i] * shift[i] < 0:
+            largest = max(largest, abs(shift[i]))
+    return largest
+
+
+@kernel
+def fit_unpenalized(free: FreeSet) -> None:
+    """Bring the intercept and covariates to their optimum, as the certificate assumes."""
+    count, n_samples = free.first_gene, len(free.margins)
+    columns, margins, residuals = free.columns, free.margins, free.residuals
+    step, shift, hessian = np.empty(count), np.empty(n_samples), np.empty((count, count))
+    for _ in range(200):
+        update_residuals(free)
+        row_dots(columns, count, n_samples, residuals, step)
+        scale = 1e-9
+        for i in range(n_samples):
+            scale += abs(residuals[i])
+        if math.sqrt(dot(step, step, count)) <= 1e-11 * scale:
+            return
+        for slot in range(count):
+            step[slot] = -step[slot]
+            for i in range(n_samples):
+                shift[i] = columns[slot, i] * free.curvatures[i]
+            row_dots(columns, count, n_samples, shift, hessian[slot])
+            hessian[slot, slot] += 1e-12 * (hessian[slot, slot] + scale)
+        factorize(hessian, hessian)
+        solve(hessian, count, step)
+        combine_rows(columns, count, step, shift)
+        approach = largest_approach(free, shift)
+        damping = math.log1p(approach) / approach if approach > 0 else 1.0  # Always descends.
+        for slot in range(count):
+            free.values[slot] += damping * step[slot]
+        for i in range(n_samples):
+            margins[i] += damping * shift[i]
+    update_residuals(free)

@@ -1,0 +1,153 @@
+"""Solve along a grid of α, and choose that grid from the data."""
+
+import warnings
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.special import expit
+from sklearn.exceptions import ConvergenceWarning
+
+from .design import Design
+from .penalties import elastic_net_penalty
+from .quadratic import Penalty
+from .walk import Solutions, walk
+
+Floats = NDArray[np.float64]
+
+# A path on |w|ᵀP|w| starts where the log odds of the genes have this standard deviation.
+_FIRST_SPREAD = 0.025
+
+
+class Start(NamedTuple):
+    """A point to start from, on the design's scale."""
+
+    genes: NDArray[np.integer]
+    weights: Floats
+    unpenalized: Floats
+
+
+@dataclass(frozen=True)
+class PathSolution:
+    """One row per α, on the design's scale."""
+
+    alphas: Floats
+    weights: sparse.csr_array
+    unpenalized: Floats
+    gaps: Floats
+    n_steps: NDArray[np.int64]
+
+    def last_point(self) -> Start:
+        entries = slice(self.weights.indptr[-2], None)
+        return Start(
+            self.weights.indices[entries], self.weights.data[entries], self.unpenalized[-1]
+        )
+
+
+def solve_path(
+    design: Design,
+    penalty: Penalty,
+    alphas: Floats,
+    *,
+    tol: float = 1e-8,
+    max_steps: int = 2000,
+    max_genes: int | None = None,
+    start: Start | None = None,
+) -> PathSolution:
+    """Solve at each α in turn, stopping before the first solution with over ``max_genes`` genes."""
+    n_genes, n_samples = design.directions.shape
+    if start is None:
+        start = Start(np.empty(0, np.int64), np.empty(0), np.zeros(len(design.unpenalized)))
+    alphas = np.array(alphas, dtype=np.float64)
+    limits = float(tol), int(max_steps), n_genes if max_genes is None else int(max_genes)
+    capacity = max(n_samples + 150, 2 * len(start.genes))
+    parts: list[Solutions] = []
+    done, is_full = 0, True
+    while is_full:
+        out = _allocate(len(alphas) - done, min(capacity, n_genes), start)
+        count, is_full = walk(design, penalty, alphas[done:], *limits, out)
+        parts.append(Solutions(*(field[1 : count + 1] for field in out)))
+        if is_full:
+            done, capacity, start = done + count, 2 * capacity, _row(out, count + 1)
+    solution = _assemble(alphas, parts, n_genes)
+    short = ~(solution.gaps <= tol)
+    if short.any():
+        warnings.warn(
+            f"The solver stopped short at {short.sum()} of {len(short)} values of alpha: the "
+            f"duality gap is up to {solution.gaps.max():.1e}, above tol={tol:g}. Raise max_iter.",
+            ConvergenceWarning,
+            stacklevel=2,
+        )
+    return solution
+
+
+def largest_alpha(design: Design, penalty: Penalty) -> float:
+    """Where a path starts: at the last α that selects nothing, if there is one.
+
+    There is none for |w|ᵀP|w|. As α grows, its genes settle and w shrinks as 1/α, so one fit far
+    out tells where the genes start to matter.
+    """
+    residuals = null_residuals(design)
+    slopes = design.directions @ residuals.astype(np.float32) * design.lengths
+    steepest = np.abs(slopes).max()
+    if not steepest > 1e-10 * design.deviations.max():
+        return 1.0  # No gene can lower the loss, and every α gives the same answer.
+    if penalty.l1 > 0:
+        near = np.flatnonzero(np.abs(slopes) > 0.99 * steepest)
+        return float(np.abs(residuals @ _columns(design, near)).max() / penalty.l1)
+    flattest = penalty.constant or penalty.diagonal.min() / len(slopes)
+    far = 100 * steepest * design.deviations.max() / flattest
+    weights = solve_path(design, penalty, np.array([far])).weights
+    log_odds = _columns(design, weights.indices) @ weights.data
+    return float(far * np.sqrt(design.weights @ log_odds**2) / _FIRST_SPREAD)
+
+
+def null_residuals(design: Design) -> Floats:
+    """The loss's derivative in each margin, with the unpenalised columns alone."""
+    is_case = design.labels > 0
+    if len(design.unpenalized) == 1:
+        return design.weights * (design.weights @ is_case - is_case)
+    lasso = elastic_net_penalty(len(design.means), l1_ratio=1)
+    null = solve_path(design, lasso, np.array([design.deviations.max() + 1]))  # Selects nothing.
+    return design.weights * (expit(null.unpenalized[0] @ design.unpenalized) - is_case)
+
+
+def _columns(design: Design, genes: NDArray) -> Floats:
+    values = design.values[design.row_offsets[:, None] + genes.astype(int) * design.gene_stride]
+    return np.nan_to_num((values - design.means[genes]) / design.scales[genes])
+
+
+def _allocate(n_alphas: int, capacity: int, start: Start) -> Solutions:
+    rows = n_alphas + 1
+    out = Solutions(
+        sizes=np.empty(rows, np.int64),
+        genes=np.empty((rows, capacity), np.int64),
+        weights=np.empty((rows, capacity)),
+        unpenalized=np.empty((rows, len(start.unpenalized))),
+        gaps=np.empty(rows),
+        n_steps=np.empty(rows, np.int64),
+    )
+    size = out.sizes[0] = len(start.genes)
+    out.genes[0, :size], out.weights[0, :size], out.unpenalized[0] = start
+    return out
+
+
+def _row(out: Solutions, row: int) -> Start:
+    size = out.sizes[row]
+    return Start(out.genes[row, :size], out.weights[row, :size], out.unpenalized[row])
+
+
+def _assemble(alphas: Floats, parts: list[Solutions], n_genes: int) -> PathSolution:
+    packed = []
+    for part in parts:
+        filled = np.arange(part.genes.shape[1]) < part.sizes[:, None]
+        packed.append(part._replace(genes=part.genes[filled], weights=part.weights[filled]))
+    whole = Solutions(*map(np.concatenate, zip(*packed, strict=True)))
+    offsets = np.concatenate([[0], whole.sizes.cumsum()])
+    weights = sparse.csr_array((whole.weights, whole.genes, offsets), (len(whole.sizes), n_genes))
+    weights.sort_indices()
+    return PathSolution(
+        alphas[: len(whole.sizes)], weights, whole.unpenalized, whole.gaps, whole.n_steps
+    )

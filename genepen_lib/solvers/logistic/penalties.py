@@ -1,0 +1,131 @@
+"""The penalties, each written in the solver's one form."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from scipy.sparse.linalg import LinearOperator, eigsh
+
+from ...errors import InputError
+from .design import Design
+from .quadratic import Penalty
+
+Floats = NDArray[np.float64]
+
+_CORRELATION_MARGIN = 1e-3  # τ is found iteratively, and rounded up by this share to be safe.
+
+
+def genepen_penalty(adjacency: sparse.csr_array) -> Penalty:
+    """|w|ᵀ(L² + 2Δ11ᵀ)|w|."""
+    degrees = _degrees(adjacency)
+    return _penalty(degrees, adjacency, link=-1, squared=True, constant=2 * degrees.max())
+
+
+def graph_pen_penalty(adjacency: sparse.csr_array) -> Penalty:
+    """|w|ᵀ(L + 11ᵀ)|w|."""
+    return _penalty(_degrees(adjacency), adjacency, link=-1, constant=1)
+
+
+def elastic_net_penalty(n_genes: int, l1_ratio: float) -> Penalty:
+    """l1_ratio · Σ|w| + (1 − l1_ratio)/2 · wᵀw."""
+    return _penalty(np.full(n_genes, (1 - l1_ratio) / 2), l1=l1_ratio)
+
+
+def network_lasso_penalty(adjacency: sparse.csr_array, l1_ratio: float) -> Penalty:
+    """l1_ratio · Σ|w| + (1 − l1_ratio)/2 · wᵀL̃w, with the normalised Laplacian L̃."""
+    degrees = _degrees(adjacency)
+    linked = degrees > 0
+    scales = np.where(linked, degrees, 1) ** -0.5
+    data = adjacency.data * np.repeat(scales, np.diff(adjacency.indptr)) * scales[adjacency.indices]
+    normalized = sparse.csr_array((data, adjacency.indices, adjacency.indptr), adjacency.shape)
+    half = (1 - l1_ratio) / 2
+    return _penalty(half * linked, normalized, link=-half, l1=l1_ratio)
+
+
+def correlation_pen_penalty(design: Design) -> Penalty:
+    """|w|ᵀ(θI + (1 − θ)(I + 11ᵀ − R))|w|, with the smallest θ that makes it convex."""
+    n_genes = len(design.lengths)
+    varies = design.deviations > 0
+    scales = np.divide(design.lengths, design.deviations, where=varies, out=np.zeros(n_genes))
+    rows = design.directions * np.sqrt(design.weights, dtype=np.float32)
+    rows *= scales[:, None].astype(np.float32)
+
+    def excess(vector: Floats) -> Floats:
+        """(R − 11ᵀ)v, through a samples × samples matrix."""
+        pieces = [slice(first, first + 2048) for first in range(0, n_genes, 2048)]
+        single = vector.astype(np.float32)
+        moments = sum((rows[piece].T * single[piece]) @ rows[piece] for piece in pieces)
+        products = [np.einsum("ij,ij->i", rows[piece] @ moments, rows[piece]) for piece in pieces]
+        return np.concatenate(products) - vector.sum()
+
+    largest = _largest_eigenvalue(excess, n_genes, tol=_CORRELATION_MARGIN / 10)
+    share = 1 / max(1.0, largest * (1 + _CORRELATION_MARGIN))  # 1 − θ = 1 / (1 + τ).
+    return _penalty(np.ones(n_genes), constant=share, correlation=share)
+
+
+def pairwise_penalty(matrix: sparse.csr_array, constant: float) -> Penalty:
+    """|w|ᵀ(matrix + constant · 11ᵀ)|w|, refused unless it is convex and penalises every gene."""
+    n_genes = matrix.shape[0]
+    if not np.isfinite(matrix.data).all():
+        raise InputError("The penalty matrix holds a missing or infinite value.")
+    scale = abs(matrix).sum(axis=1).max() + constant * n_genes  # Bounds every eigenvalue.
+    if abs(matrix - matrix.T).max() > 1e-12 * abs(matrix).max():
+        raise InputError("The penalty matrix is not symmetric.")
+    lowest = matrix.min() + constant
+    if lowest < -1e-12 * constant:
+        raise InputError(f"The penalty is not convex: P has a negative entry, {lowest:.3g}.")
+    diagonal = matrix.diagonal()
+    if (diagonal + constant).min() <= 0:
+        raise InputError(
+            "P has a zero on its diagonal, so a gene has no penalty. Name it in `covariates`."
+        )
+    links = sparse.csr_array(matrix - sparse.diags_array(diagonal))
+    if (diagonal * (1 + 1e-12) < abs(links).sum(axis=1)).any():  # Else Gershgorin proves it.
+        size = (diagonal + constant).max()
+        smallest = size - _largest_eigenvalue(
+            lambda vector: size * vector - matrix @ vector - constant * vector.sum(), n_genes, 1e-10
+        )
+        if smallest < -1e-13 * scale:
+            raise InputError(
+                f"The penalty is not convex: P has a negative eigenvalue, {smallest:.3g}."
+            )
+    return _penalty(diagonal, links, link=1, constant=constant)
+
+
+def _degrees(adjacency: sparse.csr_array) -> Floats:
+    return np.asarray(adjacency.sum(axis=1), dtype=np.float64)
+
+
+def _largest_eigenvalue(multiply: Callable[[Floats], Floats], size: int, tol: float) -> float:
+    if size <= 50:
+        return float(np.linalg.eigvalsh(np.array([multiply(row) for row in np.eye(size)]))[-1])
+    operator = LinearOperator((size, size), multiply, dtype=np.float64)
+    start = np.random.default_rng(0).standard_normal(size)
+    return float(eigsh(operator, 1, which="LA", v0=start, tol=tol, return_eigenvectors=False)[0])
+
+
+def _penalty(
+    diagonal: Floats,
+    links: sparse.csr_array | None = None,
+    *,
+    link: float = 0,
+    l1: float = 0,
+    squared: bool = False,
+    constant: float = 0,
+    correlation: float = 0,
+) -> Penalty:
+    """Fix the types, so that one compiled solver serves every penalty."""
+    if links is None:
+        links = sparse.csr_array((len(diagonal), len(diagonal)))
+    return Penalty(
+        l1=float(l1),
+        diagonal=np.array(diagonal, dtype=np.float64),
+        link=float(link),
+        indptr=np.require(links.indptr, np.int32, "CW"),
+        indices=np.require(links.indices, np.int32, "CW"),
+        data=np.require(links.data, np.float64, "CW"),
+        squared=squared,
+        constant=float(constant),
+        correlation=float(correlation),
+    )

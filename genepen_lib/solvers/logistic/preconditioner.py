@@ -1,0 +1,195 @@
+"""A factored Hessian that is kept over many Newton steps, and follows the free set's changes."""
+
+import math
+
+import numpy as np
+
+from .compiled import Indices, Matrix, Vector, kernel, record
+from .free_set import FreeSet
+from .linalg import (
+    add_outer,
+    combine_rows,
+    copy,
+    delete_position,
+    dot,
+    factorize,
+    row_dots,
+    solve,
+    solve_lower,
+)
+
+# Shares of the diagonal that are added to it, so that duplicate genes can be factored. They
+# change the steps, not the point that the steps lead to.
+_RIDGE = 1e-10
+_RIDGE_BY_SAMPLES = 1e-6
+_TINY = 1e-100
+
+
+@record
+class Preconditioner:
+    """The Hessian on the free set, at the curvatures and α of the last ``rebuild``.
+
+    With far more genes than samples it is factored ``by_samples``: Woodbury's identity on
+    diag(ridges) + AᵀA, where A has a row per sample and one for the penalty's constant. That
+    leaves out the penalty's block, which conjugate steps make up for.
+    """
+
+    by_samples: bool
+    valid: bool
+    debt: float  # Work lost to a stale factor, in Newton steps.
+    size: int
+    slots: Indices  # The free set's slot at each position.
+    ridges: Vector  # By position.
+    upper: Matrix
+    roots: Vector  # √curvatures.
+    strength: float  # 2α.
+    by_position: Vector
+    by_slot: Vector
+    by_sample: Vector
+
+
+@kernel
+def make_preconditioner(capacity: int, n_samples: int) -> Preconditioner:
+    factor = Preconditioner()
+    factor.by_samples = factor.valid = False
+    factor.debt, factor.size, factor.strength = 0.0, 0, 0.0
+    factor.slots, factor.ridges = np.empty(capacity, dtype=np.int64), np.empty(capacity)
+    factor.upper = np.empty((max(capacity, n_samples + 1), max(capacity, n_samples + 1)))
+    factor.roots, factor.by_sample = np.empty(n_samples), np.empty(n_samples + 1)
+    factor.by_position, factor.by_slot = np.empty(capacity), np.empty(capacity)
+    return factor
+
+
+@kernel
+def rebuild(factor: Preconditioner, free: FreeSet, alpha: float, by_samples: bool) -> None:
+    size, n_samples = free.size, len(free.margins)
+    factor.by_samples, factor.valid, factor.debt = by_samples, True, 0.0
+    factor.size, factor.strength = size, 2 * alpha
+    roots = factor.roots
+    for i in range(n_samples):
+        roots[i] = math.sqrt(free.curvatures[i])
+    rows = np.empty((size, n_samples + 1))
+    for slot in range(size):
+        factor.slots[slot] = slot
+        factor.ridges[slot] = _column_of_a(factor, free, slot, rows[slot])
+    if by_samples:
+        matrix = rows.T @ rows
+        for i in range(n_samples + 1):
+            matrix[i, i] += 1.0
+    else:
+        matrix = rows @ rows.T
+        block, strength = free.block, factor.strength
+        for slot in range(size):
+            matrix[slot, slot] += factor.ridges[slot]
+            if free.coupled:
+                for other in range(size):
+                    matrix[slot, other] += strength * block[slot, other]
+    factorize(matrix, factor.upper)
+
+
+@kernel
+def _column_of_a(factor: Preconditioner, free: FreeSet, slot: int, out: Vector) -> float:
+    """Write the slot's column of A (over √ridge, if by samples), and return its ridge."""
+    roots, columns = factor.roots, free.columns
+    n_samples = len(roots)
+    for i in range(n_samples):
+        out[i] = roots[i] * columns[slot, i]
+    out[n_samples] = math.sqrt(factor.strength * free.constant) if slot >= free.first_gene else 0.0
+    own = factor.strength * free.own[slot]
+    diagonal = dot(out, out, n_samples + 1) + own + _TINY
+    if not factor.by_samples:
+        return own + _RIDGE * diagonal
+    ridge = max(own, _RIDGE_BY_SAMPLES * diagonal)
+    scale = 1 / math.sqrt(ridge)
+    for i in range(n_samples + 1):
+        out[i] *= scale
+    return ridge
+
+
+@kernel
+def append(factor: Preconditioner, free: FreeSet) -> None:
+    """Take in the free set's newest gene."""
+    if not factor.valid:
+        return
+    slot, size, n_samples = free.size - 1, factor.size, len(factor.roots)
+    column, upper, slots = factor.by_sample, factor.upper, factor.slots
+    slots[size] = slot
+    factor.ridges[size] = _column_of_a(factor, free, slot, column)
+    factor.size += 1
+    if factor.by_samples:
+        add_outer(upper, 0, n_samples + 1, column, 1.0)
+        return
+    diagonal = dot(column, column, n_samples + 1) + factor.ridges[size]
+    roots, products, entries = factor.roots, factor.by_slot, factor.by_position
+    for i in range(n_samples):
+        column[i] *= roots[i]
+    row_dots(free.columns, slot, n_samples, column, products)
+    for other in range(free.first_gene, slot):
+        entry = free.constant + (free.block[slot, other] if free.coupled else 0.0)
+        products[other] += factor.strength * entry
+    for position in range(size):
+        entries[position] = products[slots[position]]
+    solve_lower(upper, size, entries)
+    for position in range(size):
+        upper[position, size] = entries[position]
+    upper[size, size] = math.sqrt(max(diagonal - dot(entries, entries, size), _RIDGE * diagonal))
+
+
+@kernel
+def position_of(factor: Preconditioner, slot: int) -> int:
+    """Where a slot is in the factor; -1 if it is not."""
+    slots = factor.slots
+    for position in range(factor.size - 1, -1, -1):
+        if slots[position] == slot:
+            return position
+    return -1
+
+
+@kernel
+def exclude(factor: Preconditioner, free: FreeSet, position: int) -> None:
+    """Leave out one position: ``apply`` gives its slot zero from now on."""
+    if factor.by_samples:
+        _column_of_a(factor, free, factor.slots[position], factor.by_sample)
+        if not add_outer(factor.upper, 0, len(factor.by_sample), factor.by_sample, -1.0):
+            factor.valid = False
+    else:
+        delete_position(factor.upper, factor.size, position, factor.by_position)
+    factor.size -= 1
+    after = factor.size - position
+    copy(factor.slots[position + 1 :], factor.slots[position:], after)
+    copy(factor.ridges[position + 1 :], factor.ridges[position:], after)
+
+
+@kernel
+def apply(factor: Preconditioner, free: FreeSet, vector: Vector, out: Vector) -> None:
+    """``out = Hessian⁻¹ @ vector``, both by slot."""
+    slots, work, size = factor.slots, factor.by_position, factor.size
+    for slot in range(free.size):
+        out[slot] = 0.0
+    if not factor.by_samples:
+        for position in range(size):
+            work[position] = vector[slots[position]]
+        solve(factor.upper, size, work)
+        for position in range(size):
+            out[slots[position]] = work[position]
+        return
+    roots, ridges, image, back = factor.roots, factor.ridges, factor.by_sample, factor.by_slot
+    n_samples, first_gene = len(roots), free.first_gene
+    root_of_constant = math.sqrt(factor.strength * free.constant)
+    for position in range(size):
+        out[slots[position]] = vector[slots[position]] / ridges[position]
+    combine_rows(free.columns, free.size, out, image)
+    total = 0.0
+    for slot in range(first_gene, free.size):
+        total += out[slot]
+    image[n_samples] = root_of_constant * total
+    for i in range(n_samples):
+        image[i] *= roots[i]
+    solve(factor.upper, n_samples + 1, image)
+    for i in range(n_samples):
+        image[i] *= roots[i]
+    row_dots(free.columns, free.size, n_samples, image, back)
+    for position in range(size):
+        slot = slots[position]
+        shared = root_of_constant * image[n_samples] if slot >= first_gene else 0.0
+        out[slot] -= (back[slot] + shared) / ridges[position]

@@ -1,0 +1,101 @@
+"""The one form that every penalty takes, and products with its matrix."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .compiled import Indices, Vector, kernel
+from .design import Design
+
+
+class Penalty(NamedTuple):
+    """``l1 · Σ|w| + wᵀMw`` if l1 > 0, and ``|w|ᵀM|w|`` if l1 = 0, where
+
+        M = S (or S², if ``squared``) + constant · 11ᵀ − correlation · R
+        S = diag(diagonal) + link · (the CSR matrix, whose own diagonal is empty)
+
+    and R holds the squared correlations between the genes. M is never formed. A squared S has no
+    positive entry off its diagonal, and ``constant`` and ``correlation`` need l1 = 0.
+    """
+
+    l1: float
+    diagonal: Vector
+    link: float
+    indptr: NDArray[np.int32]
+    indices: NDArray[np.int32]
+    data: Vector
+    squared: bool
+    constant: float
+    correlation: float
+
+
+@kernel
+def scatter(penalty: Penalty, gene: int, amount: float, out: Vector) -> None:
+    """Add ``amount`` times the gene's column of S to ``out``."""
+    out[gene] += amount * penalty.diagonal[gene]
+    amount *= penalty.link
+    for entry in range(np.uint64(penalty.indptr[gene]), np.uint64(penalty.indptr[gene + 1])):
+        out[np.uint64(penalty.indices[entry])] += amount * penalty.data[entry]
+
+
+@kernel
+def clear(penalty: Penalty, gene: int, out: Vector) -> None:
+    """Zero what ``scatter`` wrote."""
+    out[gene] = 0.0
+    for entry in range(np.uint64(penalty.indptr[gene]), np.uint64(penalty.indptr[gene + 1])):
+        out[np.uint64(penalty.indices[entry])] = 0.0
+
+
+@kernel
+def gather(penalty: Penalty, scattered: Vector, genes: Indices, out: Vector) -> None:
+    """Given ``scattered`` = Sv, these genes' entries of the sparse part of Mv."""
+    for position, gene in enumerate(genes):
+        total = 0.0
+        if penalty.squared:
+            start, stop = penalty.indptr[gene], penalty.indptr[gene + 1]
+            for entry in range(np.uint64(start), np.uint64(stop)):
+                total += penalty.data[entry] * scattered[np.uint64(penalty.indices[entry])]
+            out[position] = penalty.diagonal[gene] * scattered[gene] + penalty.link * total
+        else:
+            out[position] = scattered[gene]
+
+
+@kernel
+def correlation_scale(design: Design, gene: int) -> float:
+    """Times √weights, turns the gene's row of ``directions`` into one whose dots are
+    correlations."""
+    deviation = design.deviations[gene]
+    return design.lengths[gene] / deviation if deviation > 0 else 0.0
+
+
+@kernel
+def correlation_products(
+    design: Design, sources: Indices, amounts: Vector, genes: Indices
+) -> Vector:
+    """These genes' entries of Rv, for v = ``amounts`` on ``sources``, in single precision."""
+    n_samples = len(design.weights)
+    plain = np.empty((len(sources), n_samples), dtype=np.float32)
+    weighted = np.empty_like(plain)
+    for row, gene in enumerate(sources):
+        scale = correlation_scale(design, gene)
+        for i in range(n_samples):
+            plain[row, i] = design.directions[gene, i] * scale * design.weights[i]
+            weighted[row, i] = plain[row, i] * amounts[row]
+    # Σ_k v_k (x_j·x_k)² = x_jᵀ C x_j, where C = Σ_k v_k x_k x_kᵀ is only samples × samples.
+    moments = plain.T @ weighted
+    out = np.empty(len(genes))
+    for first in range(0, len(genes), 256):
+        rows = np.empty((min(256, len(genes) - first), n_samples), dtype=np.float32)
+        for row in range(len(rows)):
+            gene = genes[first + row]
+            for i in range(n_samples):
+                rows[row, i] = design.directions[gene, i]
+        images = rows @ moments
+        for row in range(len(rows)):
+            total = np.float32(0)
+            for i in range(n_samples):
+                total += rows[row, i] * images[row, i]
+            out[first + row] = total * math.pow(correlation_scale(design, genes[first + row]), 2)
+    return out
