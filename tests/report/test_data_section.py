@@ -1,0 +1,58 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from genepen_lib.data.simulation import simulate_study
+from genepen_lib.report.data_section import show_data_section
+from genepen_lib.report.page import Report
+
+
+@pytest.fixture
+def study():
+    return simulate_study(n_samples=30, n_genes=100, n_true_genes=5, case_share=0.4)
+
+
+def shown(study, folder):
+    blocks = []
+    report = Report(folder, workers=1)
+    report.html = blocks.append
+    show_data_section(report, study)
+    return "\n".join(blocks)
+
+
+def test_says_what_was_kept_and_lost(study, tmp_path):
+    X = study.X.copy()
+    X.iloc[0, :3] = np.nan
+    counts = {"samples_read": 33, "rows_read": 140}
+    counts |= {"network_genes": 900, "network_edges": 5000, "shared_genes": 100}
+    identifiers = pd.DataFrame(
+        {"source": "matrix", "identifier": ["A", "B"], "status": "ambiguous", "detail": ""}
+    )
+    page = shown(replace(study, X=X, counts=counts, identifiers=identifiers), tmp_path)
+    for fact in (
+        "30 of 33 read: 12 case (cases), 18 control",
+        "100, from 140 rows",
+        "3 (0.1%), in 3 genes and 1 samples",
+        f"{study.network.n_edges} of its 5,000 edges",
+        "matrix, 2 ambiguous",
+    ):
+        assert fact in page
+    assert (tmp_path / "figures" / "data_pca.svg").exists()
+    assert "gp-notice" not in page
+
+
+def test_warns_of_a_confounded_batch_and_keeps_text_as_text(study, tmp_path):
+    batch = study.y.map({1: r"<b>$\x$", 0: "_late"}).rename("scan")
+    balanced = pd.DataFrame({"sex": study.y.groupby(study.y).cumcount() % 2})
+    page = shown(replace(study, batch=batch, covariates=balanced), tmp_path)
+    assert page.count("is confounded") == 1
+    assert "holds 12 of 12 case and 0 of 18 control" in page
+    assert "<b>" not in page
+    assert "_late" in (tmp_path / "figures" / "data_pca.svg").read_text()
+
+
+def test_warns_of_a_confounded_numeric_covariate(study, tmp_path):
+    age = pd.DataFrame({"age": 50 + 20 * study.y + np.arange(30)}).mask(lambda a: a == 50)
+    assert "median" in shown(replace(study, covariates=age), tmp_path).split("is confounded")[1]
