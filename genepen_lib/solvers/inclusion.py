@@ -16,7 +16,6 @@ Floats = NDArray[np.float64]
 # The prior's module size. It sets the scale of the probabilities and hardly moves their order.
 MODULE_SIZE = 40
 _SWEEPS = 10
-_DAMPING = 0.8
 _FIRST_EXPONENT = 0.3
 _EXPONENT_PRECISION = 3.0  # Of a normal prior about the first exponent.
 _LEAST_SHIFT = 2.0
@@ -104,7 +103,7 @@ def _reverse_edges(indptr: NDArray, indices: NDArray) -> NDArray:
     return reverse
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz"})
+@njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "nnan"})
 def _sweep(
     indptr: NDArray,
     reverse: NDArray,
@@ -140,9 +139,8 @@ def _sweep(
             other_entries = max(entries - own_appeal * messages[edge, 1] * share, root_odds)
             odds = weights[edge] * share / (reluctance + share * other_entries)
             total += (1 - share) * other_entries
-            back = reverse[edge]
-            messages[back, 0] += _DAMPING * (odds * own_appeal - messages[back, 0])
-            messages[back, 1] += _DAMPING * (odds * other_entries * own_pull - messages[back, 1])
+            messages[reverse[edge], 0] = odds * own_appeal
+            messages[reverse[edge], 1] = odds * other_entries * own_pull
         scale = 1 / (reluctance + entries)
         member[gene], recruits[gene] = entries * scale, total * scale
         recruited[gene] = (entries - root_odds) * scale

@@ -11,8 +11,9 @@ from .subgraph import connected_subset
 
 Floats = NDArray[np.float64]
 
-# Roots in the prior beyond the components asked for. They let it bridge missing edges.
-_SPARE_ROOTS = 4
+# The prior has at least this many roots, which lets a module survive missing edges.
+_LEAST_ROOTS = 5
+_LINK_Z = 1.96  # Below this, a gene shows no difference of its own (p > 0.05).
 
 
 @dataclass(frozen=True)
@@ -25,20 +26,29 @@ class Subnetwork:
 
 
 class SubnetworkSearch:
-    """Searches of any size that share one run of belief propagation.
+    """Searches on one network and one set of z-scores, which share their belief propagation."""
 
-    With ``n_components=None`` the wiring is ignored, and the genes of largest ``|z|`` are chosen.
-    """
+    def __init__(self, adjacency: sparse.csr_array, z: Floats) -> None:
+        self._adjacency, self._strength = adjacency, np.abs(z)
+        self._probabilities: dict[float, Floats] = {}
 
-    def __init__(self, adjacency: sparse.csr_array, z: Floats, n_components: int | None = 1):
-        self._adjacency, self._z = adjacency, z
-        self._n_components = len(z) if n_components is None else n_components
-        n_roots = np.inf if n_components is None else n_components + _SPARE_ROOTS
-        self._probabilities = inclusion_probabilities(adjacency, z, n_roots)
+    def find(self, n_genes: int, n_components: int | None = 1) -> Subnetwork:
+        """The ``n_genes`` genes, or fewer, with the most expected signal in so many components.
 
-    def find(self, n_genes: int) -> Subnetwork:
-        """The ``n_genes`` connected genes, or fewer, with the most expected signal."""
+        With ``n_components=None`` the wiring is ignored, and the largest ``|z|`` are chosen.
+        """
+        n_roots = np.inf if n_components is None else max(n_components, _LEAST_ROOTS)
+        if n_roots not in self._probabilities:
+            self._probabilities[n_roots] = inclusion_probabilities(
+                self._adjacency, self._strength, n_roots
+            )
+        probabilities = self._probabilities[n_roots]
         # The effect size orders genes that are all but certain. The offset keeps links positive.
-        prizes = self._probabilities * (np.abs(self._z) + 1)
-        genes = connected_subset(self._adjacency, prizes, n_genes, self._n_components)
-        return Subnetwork(genes, self._probabilities, float(np.square(self._z[genes]).sum()))
+        prizes = probabilities * (self._strength + 1)
+        genes = connected_subset(self._adjacency, prizes, n_genes, n_components or n_genes)
+        return Subnetwork(genes, probabilities, float(np.square(self._strength[genes]).sum()))
+
+    def links(self, genes: NDArray[np.intp]) -> NDArray[np.intp]:
+        """Those of the chosen ``genes`` that join two or more others and show no difference."""
+        n_neighbours = np.diff(self._adjacency[genes][:, genes].indptr)
+        return genes[(n_neighbours >= 2) & (self._strength[genes] < _LINK_Z)]

@@ -21,10 +21,13 @@ _FACTOR_LIMIT, _NEIGHBOURHOOD_LIMIT = 3.0, 4.0
 _RESIDUAL_FLOOR = 1e-4  # Of a gene's variance, so that a perfect separator has a finite score.
 
 
-def gene_z_scores(design: Design, adjacency: sparse.csr_array | None = None) -> Floats:
+def gene_z_scores(
+    design: Design, adjacency: sparse.csr_array | None = None, n_samples: float | None = None
+) -> Floats:
     """About standard normal without a class difference, and positive if higher in cases.
 
     The design's covariates are adjusted for. Without ``adjacency``, neighbours are not used.
+    ``n_samples`` is the ``effective_sample_size``, by default that of relative weights.
     """
     root = np.sqrt(design.weights / design.weights.mean())
     nuisance = linalg.orth((design.unpenalized * root).T, rcond=1e-9)
@@ -33,7 +36,7 @@ def gene_z_scores(design: Design, adjacency: sparse.csr_array | None = None) -> 
     if contrast @ contrast < 1e-10:  # The covariates determine the class.
         return np.zeros(len(design.means))
     basis = np.c_[contrast / np.linalg.norm(contrast), nuisance].astype(np.float32)
-    freedom = max(1 / (design.weights @ design.weights) - basis.shape[1], 1.0)
+    freedom = max((n_samples or 1 / (design.weights @ design.weights)) - basis.shape[1], 1.0)
 
     residuals = design.directions * root.astype(np.float32)
     fitted = residuals @ basis
@@ -50,6 +53,18 @@ def gene_z_scores(design: Design, adjacency: sparse.csr_array | None = None) -> 
         _remove_neighbours(residuals, effects, variances, adjacency, freedom)
     # Wallace's (1959) approximation of the normal deviate with the same tail as t.
     return np.sign(effects) * np.sqrt((freedom - 0.5) * np.log1p(effects**2 / variances))
+
+
+def effective_sample_size(weights: Floats, y: NDArray) -> float:
+    """Kish's size, except that whole-number weights stand for repeats, as in scikit-learn.
+
+    A factor common to a class is no repeat, so neither class weights nor the scale add evidence.
+    """
+    spread = weights @ weights
+    if (weights == np.round(weights)).all() and weights.max() < 2**53:
+        by_class = [weights[y == label].astype(np.int64) for label in (0, 1)]
+        spread = sum(float(np.gcd.reduce(counts)) * counts.sum() for counts in by_class)
+    return float(weights.sum() ** 2 / spread)
 
 
 def _row_products(first: Singles, second: Singles) -> Floats:

@@ -1,0 +1,221 @@
+"""Connected GenePEN, this project's extension: choose a connected subnetwork, then weigh it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import KW_ONLY
+from itertools import product
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_is_fitted
+
+from ..data.alignment import aligned_adjacency
+from ..errors import InputError
+from ..solvers.logistic.penalties import elastic_net_penalty
+from .base import Floats, TrainingData
+from .folds import Seed, Split
+from .path import Problem
+from .penalized import PenalizedModel, PenaltyMaker, check_positive, fixed, parameters
+from .subnetwork_problem import ScoredSamples, SubnetworkProblem
+from .tuning import choose, fold_scores, inner_splits, summarize_folds
+
+
+@parameters
+class _ConnectedModel(PenalizedModel):
+    network: Any
+
+    def _shape(self) -> tuple[int, int | None]:
+        """The number of genes, and the most components that they may form."""
+        raise NotImplementedError
+
+    def _penalty_maker(self, data: TrainingData) -> PenaltyMaker:
+        # The problem on all genes is only read for its design, and never solved.
+        return fixed(elastic_net_penalty(data.X.shape[1], l1_ratio=1))
+
+    def _score_genes(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None) -> ScoredSamples:
+        data, _, whole = super()._prepare(X, y, sample_weight)
+        adjacency = aligned_adjacency(self.network, data.names, data.X.shape[1])
+        return ScoredSamples(data, data.weights, self.standardize, whole.design, adjacency)
+
+    def _prepare(
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None
+    ) -> tuple[TrainingData, PenaltyMaker, Problem]:
+        samples = self._score_genes(X, y, sample_weight)
+        problem = self._choose_genes(samples)
+        return samples.data, fixed(problem.penalty), problem
+
+    def _choose_genes(self, samples: ScoredSamples) -> Problem:
+        n_genes, n_components = self._shape()
+        subnetwork = samples.search.find(min(n_genes, self.max_genes or n_genes), n_components)
+        self.selected_genes_ = self.genes_[subnetwork.genes]
+        links = samples.search.links(subnetwork.genes) if n_components else subnetwork.genes[:0]
+        self.link_genes_ = self.genes_[links]
+        self.z_scores_, self.inclusion_probabilities_ = samples.z, subnetwork.probabilities
+        return SubnetworkProblem(samples, subnetwork)
+
+    def _weigh(self, problem: Problem, alpha: float) -> None:
+        chosen = self.selected_genes_
+        self._adopt(problem.on_input_scale(self._solve(problem, np.array([alpha])), self), 0)
+        if self.coef_.any():
+            self.selected_genes_ = chosen  # A link stays, even if it does not vary.
+        else:
+            self.link_genes_ = self.selected_genes_
+
+
+@parameters
+class ConnectedGenePEN(_ConnectedModel):
+    """Logistic regression on genes that form a connected subnetwork.
+
+    This is genepen's own extension, not part of the GenePEN paper. Belief propagation gives each
+    gene a probability p of lying in a differential module, and a heuristic search picks a
+    connected set of probable genes. Their weights minimise the logistic loss plus
+    α/2 Σ w² / (p + 0.05). ``dual_gap_`` certifies the weights, not the choice of genes.
+
+    Parameters
+    ----------
+    network : as for ``GenePEN``.
+    n_genes : how many genes to choose, links included. There are fewer only if the network's
+        components hold no more.
+    n_components : the most connected pieces that the genes may form. None lifts the constraint,
+        and takes the genes with the strongest evidence of their own.
+    alpha : the penalty's strength. It does not change the choice of genes.
+    max_genes : a cap on ``n_genes``.
+
+    Attributes
+    ----------
+    selected_genes_ : the subnetwork's genes, in the order of X.
+    link_genes_ : those of them that join two or more others and show no class difference of
+        their own (p > 0.05).
+    z_scores_, inclusion_probabilities_ : each gene's own evidence, and its p. The probabilities
+        rank genes; they add up to the prior's module size even if no gene differs.
+
+    ``PenalizedModel`` describes the other parameters and attributes.
+    """
+
+    n_genes: int = 50
+    _: KW_ONLY
+    n_components: int | None = 1
+    alpha: float = 0.1
+
+    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+        """Fit to samples × genes. Missing values take their gene's mean."""
+        check_positive(self.alpha, "alpha")
+        self._weigh(self._prepare(X, y, sample_weight)[2], self.alpha)
+        return self
+
+    def _shape(self) -> tuple[int, int | None]:
+        _check_count(self.n_genes, "n_genes")
+        _check_components(self.n_components, "n_components")
+        return self.n_genes, self.n_components
+
+
+@parameters
+class ConnectedGenePENCV(_ConnectedModel):
+    """``ConnectedGenePEN`` with its size, components and α tuned by cross-validation.
+
+    Genes are scored and chosen anew in each fold. The model takes the fewest components that come
+    within one standard error of the best score, so it stays connected unless that clearly costs
+    accuracy. That best score is optimistic: for an estimate, cross-validate this estimator.
+
+    Parameters
+    ----------
+    n_genes, n_components, alphas : the values to try, or one value to fix a setting.
+    rule : among models with those components, ``"best"``, or ``"1se"`` for the fewest genes
+        within one standard error of the best.
+    cv, scoring, random_state, n_jobs : as for ``PenalizedLogisticCV``.
+
+    Attributes
+    ----------
+    n_genes_, n_components_, alpha_ : the chosen settings. ``n_components_`` is None if
+        connected genes predicted clearly worse than scattered ones.
+    cv_results_ : a table of the AUC and deviance of every setting.
+    """
+
+    n_genes: int | Sequence[int] = (10, 25, 50, 100)
+    _: KW_ONLY
+    n_components: int | Sequence[int | None] | None = (1, 3, None)
+    alphas: float | Sequence[float] = (1.0, 0.1, 0.01)
+    cv: Any = 5
+    scoring: str = "auc"
+    rule: str = "best"
+    random_state: Seed = 0
+    n_jobs: int | None = None
+
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Self:
+        """Tune and fit. Samples that share a value of ``groups`` stay in one fold."""
+        samples = self._score_genes(X, y, sample_weight)
+        data = samples.data
+        # Simpler settings come first.
+        limit = min(data.X.shape[1], self.max_genes or data.X.shape[1])
+        sizes = sorted({min(n, limit) for n in _grid(self.n_genes, "n_genes", _check_count)})
+        counts = _grid(self.n_components, "n_components", _check_components)
+        shapes = list(product(sorted(counts, key=lambda count: count or np.inf), sizes))
+        alphas = np.sort(np.array(_grid(self.alphas, "alphas", check_positive), float))[::-1]
+        scores = Parallel(self.n_jobs, prefer="threads")(
+            delayed(self._score_fold)(samples, shapes, alphas, split)
+            for split in inner_splits(self.cv, data, groups, self.random_state)
+        )
+        summary = summarize_folds(np.array(scores))
+        settings = [(*shape, float(alpha)) for shape, alpha in product(shapes, alphas)]
+
+        per_count = len(sizes) * len(alphas)
+        first = choose(summary, self.scoring, "1se") // per_count * per_count
+        rivals = {name: values[first : first + per_count] for name, values in summary.items()}
+        chosen = first + choose(rivals, self.scoring, self.rule)
+        self.n_components_, self.n_genes_, alpha = settings[chosen]
+        table = pd.DataFrame(settings, columns=["n_components", "n_genes", "alpha"])
+        self.cv_results_ = table.astype({"n_components": "Int64"}).assign(**summary)
+        self._weigh(self._choose_genes(samples), alpha)
+        return self
+
+    def _shape(self) -> tuple[int, int | None]:
+        check_is_fitted(self, "n_genes_")
+        return self.n_genes_, self.n_components_
+
+    def _score_fold(
+        self,
+        whole: ScoredSamples,
+        shapes: list[tuple[int | None, int]],
+        alphas: Floats,
+        split: Split,
+    ) -> Floats:
+        data, (train, test) = whole.data, split
+        weights = data.weights * np.bincount(train, minlength=len(data.y))
+        if not np.bincount(data.y, weights).all():
+            raise InputError("A training fold of cv holds only one class.")
+        design = Problem(data, weights, self.standardize, self._penalty_maker(data)).design
+        samples = ScoredSamples(data, weights, self.standardize, design, whole.adjacency)
+        values, covariates, log_odds = data.X[test], data.covariates[test], []
+        for n_components, n_genes in shapes:
+            problem = SubnetworkProblem(samples, samples.search.find(n_genes, n_components))
+            path = problem.on_input_scale(self._solve(problem, alphas), self)
+            log_odds.append(path.log_odds(values, covariates))
+        return fold_scores(data.y[test], np.hstack(log_odds), data.weights[test])
+
+
+def _grid(given: Any, name: str, check: Callable[[Any, str], None]) -> list[Any]:
+    values = list(given) if np.ndim(given) else [given]
+    if not values:
+        raise InputError(f"{name} needs at least one value to try.")
+    for value in values:
+        check(value, name)
+    return list(dict.fromkeys(values))
+
+
+def _check_count(value: Any, name: str) -> None:
+    if not (isinstance(value, Integral) and int(value) >= 1):
+        raise InputError(f"{name} must be a whole number, 1 or more, not {value!r}.")
+
+
+def _check_components(value: Any, name: str) -> None:
+    if value is not None:
+        _check_count(value, name)

@@ -1,0 +1,65 @@
+"""The convex problem that weighs a chosen subnetwork, and the training set that it comes from."""
+
+from dataclasses import replace
+
+from scipy import sparse
+
+from ..solvers.logistic.design import Design
+from ..solvers.logistic.path import PathSolution
+from ..solvers.logistic.penalties import elastic_net_penalty
+from ..solvers.logistic.quadratic import Penalty
+from ..solvers.subnetwork import Subnetwork, SubnetworkSearch
+from ..stats.gene_scores import effective_sample_size, gene_z_scores
+from .base import Floats, GeneEstimator, TrainingData
+from .path import Problem, RegularizationPath
+from .penalized import fixed
+
+_LEAST_PRIOR_VARIANCE = 0.05  # So that an improbable gene can still earn a weight.
+
+
+def inclusion_ridge(probabilities: Floats) -> Penalty:
+    """½ Σ w² / (p + 0.05): a ridge that shrinks improbable genes most.
+
+    p is rounded to two decimals, which keeps the scores' single precision out of the weights.
+    """
+    variances = probabilities.round(2) + _LEAST_PRIOR_VARIANCE
+    ridge = elastic_net_penalty(len(probabilities), l1_ratio=0)
+    return ridge._replace(diagonal=ridge.diagonal / variances)
+
+
+class ScoredSamples:
+    """One training set, its genes scored once for any number of searches.
+
+    ``design`` holds all genes of ``data``, under the same ``weights`` and ``standardize``.
+    """
+
+    def __init__(
+        self,
+        data: TrainingData,
+        weights: Floats,
+        standardize: bool,
+        design: Design,
+        adjacency: sparse.csr_array,
+    ) -> None:
+        self.data, self.weights, self.standardize = data, weights, standardize
+        self.means, self.scales, self.adjacency = design.means, design.scales, adjacency
+        self.z = gene_z_scores(design, adjacency, effective_sample_size(weights, data.y))
+        self.search = SubnetworkSearch(adjacency, self.z)
+
+
+class SubnetworkProblem(Problem):
+    """Logistic regression on the subnetwork's genes alone. Its paths cover all genes."""
+
+    def __init__(self, samples: ScoredSamples, subnetwork: Subnetwork) -> None:
+        self._samples, self._genes = samples, subnetwork.genes
+        narrow = replace(samples.data, X=samples.data.X[:, self._genes])
+        penalty = inclusion_ridge(subnetwork.probabilities[self._genes])
+        super().__init__(narrow, samples.weights, samples.standardize, fixed(penalty))
+
+    def on_input_scale(self, solution: PathSolution, reader: GeneEstimator) -> RegularizationPath:
+        path = super().on_input_scale(solution, reader)
+        narrow, means = path.sparse_coefs, self._samples.means
+        coefs = sparse.csr_array(
+            (narrow.data, self._genes[narrow.indices], narrow.indptr), (narrow.shape[0], len(means))
+        )
+        return replace(path, sparse_coefs=coefs, gene_means=means, gene_scales=self._samples.scales)
