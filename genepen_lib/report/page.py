@@ -15,6 +15,7 @@ from matplotlib.collections import Collection, QuadMesh
 from matplotlib.figure import Figure
 
 from ..data.study import Study
+from ..data.tables import write_table
 from ..errors import InputError
 from ..plot.style import use_style
 from .backend import use_workers
@@ -89,22 +90,26 @@ class Report:
         display({"text/html": str(trusted_html)}, raw=True)
 
     def table(
-        self, name: str, frame: pd.DataFrame, caption: str | None = None, rows: int | None = 15
+        self,
+        name: str,
+        frame: pd.DataFrame,
+        caption: str | None = None,
+        rows: int | None = 15,
+        shown: pd.DataFrame | None = None,
     ) -> None:
         """Write ``tables/<name>.csv`` and show its first ``rows`` rows: None for all, 0 for a link.
 
-        The index becomes a column unless it only numbers the rows.
+        The index becomes a column unless it only numbers the rows. ``shown`` is a form of the
+        table for the reader, such as one with fewer columns, to show in place of ``frame``.
         """
-        from ..data.tables import write_table
-
-        only_numbers = frame.index.name is None and pd.api.types.is_integer_dtype(frame.index)
-        frame = frame.reset_index(drop=only_numbers or frame.index.name in frame.columns)
         path = self.path(f"tables/{name}.csv")
-        write_table(frame, path)
+        write_table(_flat(frame), path)
         if rows == 0:
             self.html(block("file", text=caption or "", link=_link(path)))
         else:
-            self.html(table_html(frame, _link(path), caption, rows))
+            self.html(
+                table_html(_flat(frame if shown is None else shown), _link(path), caption, rows)
+            )
 
     def figure(self, name: str, figure: Figure | Axes, caption: str | None = None) -> None:
         """Write ``figures/<name>.svg``, show it and close it. Axes stand for their figure."""
@@ -144,6 +149,11 @@ class Report:
     def methods(self, paragraph: str) -> None:
         """Show the methods paragraph."""
         self.html(block("paragraph", text=paragraph, kind="methods"))
+
+
+def _flat(frame: pd.DataFrame) -> pd.DataFrame:
+    only_numbers = frame.index.name is None and pd.api.types.is_integer_dtype(frame.index)
+    return frame.reset_index(drop=only_numbers or frame.index.name in frame.columns)
 
 
 def _link(path: Path) -> str:

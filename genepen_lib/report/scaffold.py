@@ -1,0 +1,79 @@
+"""A new study folder: copies of the notebooks, and a commented parameter file."""
+
+import json
+import shutil
+import textwrap
+from pathlib import Path
+
+from ..errors import InputError
+from .folder import PARAMS_FILE
+from .schema import TOP_LEVEL, Notebook, Parameter, find_notebooks, read_notebook
+
+FIRST_NOTEBOOK = "cross_validation"
+
+INTRODUCTION = """\
+# Run this file with: genepen run params.yaml
+# Paths start at this file's folder. Remove the "# " before a line to use it; values are defaults.
+"""
+
+SIMULATED_DATA = """\
+data: simulated  # A built-in study. For your own, replace this line with those below.
+# data:
+#   expression: expression.tsv.gz  # Genes or probes by samples, or an accession such as GSE7621
+#   samples: samples.tsv  # One row for each sample
+#   label: label  # The column that holds the class
+#   case: tumor
+#   control: normal  # Needed if there are more than two classes
+#   groups: patient  # If a patient gave several samples
+#   probes: probes.tsv  # If the rows are probes
+#   network: string:9606  # A download, or a file of gene pairs
+"""
+
+
+def start_study(folder: Path, source: str | None = None) -> tuple[list[Path], list[Path]]:
+    """Fill ``folder``, drafting ``data`` from a file or accession. Nothing is overwritten.
+
+    Returns the files written, and those that were there already and are left as they were.
+    """
+    parameter_file, notebooks = folder / PARAMS_FILE, find_notebooks()
+    if source and parameter_file.exists():
+        raise InputError(f"{parameter_file} exists and was left alone. Choose another folder.")
+    text = "\n".join(
+        [
+            INTRODUCTION,
+            "".join(_setting(name, it) for name, it in TOP_LEVEL.items() if name != "data"),
+            _drafted_data(source, folder) if source else SIMULATED_DATA,
+            "# Each notebook with a section runs.\n",
+            *(
+                _section(name, read_notebook(notebooks[name]))
+                for name in sorted(notebooks, key=lambda name: name != FIRST_NOTEBOOK)
+            ),
+        ]
+    )
+    copies = {folder / "notebooks" / path.name: path for path in notebooks.values()}
+    kept = [path for path in [parameter_file, *copies] if path.exists()]
+    written = [path for path in [parameter_file, *copies] if path not in kept]
+    (folder / "notebooks").mkdir(parents=True, exist_ok=True)
+    for path in written:
+        if path in copies:
+            shutil.copyfile(copies[path], path)
+        else:
+            path.write_text(text, encoding="utf-8")
+    return written, kept
+
+
+def _drafted_data(source: str, folder: Path) -> str:
+    from ..data.inspection import draft_data_section
+
+    return draft_data_section(source, folder)
+
+
+def _section(name: str, notebook: Notebook) -> str:
+    settings = "".join(_setting(key, it) for key, it in notebook.own_parameters.items())
+    heading = f"{name}:  # {notebook.title}\n"
+    return ("" if name == FIRST_NOTEBOOK else "# ") + heading + textwrap.indent(settings, "  ")
+
+
+def _setting(name: str, parameter: Parameter) -> str:
+    comment = f"  # {parameter.comment}" if parameter.comment else ""
+    return f"# {name}: {json.dumps(parameter.default, ensure_ascii=False)}{comment}\n"
