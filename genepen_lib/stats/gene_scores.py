@@ -58,13 +58,12 @@ def gene_z_scores(
 def effective_sample_size(weights: Floats, y: NDArray) -> float:
     """Kish's size, except that whole-number weights stand for repeats, as in scikit-learn.
 
-    A factor common to a class is no repeat, so neither class weights nor the scale add evidence.
+    Weights that are the same throughout each class are class weights, and add no evidence.
     """
-    spread = weights @ weights
-    if (weights == np.round(weights)).all() and weights.max() < 2**53:
-        by_class = [weights[y == label].astype(np.int64) for label in (0, 1)]
-        spread = sum(float(np.gcd.reduce(counts)) * counts.sum() for counts in by_class)
-    return float(weights.sum() ** 2 / spread)
+    varies = any(np.ptp(weights[(y == label) & (weights > 0)]) for label in (0, 1))
+    if varies and (weights == np.round(weights)).all():
+        return float(weights.sum())
+    return float(weights.sum() ** 2 / (weights @ weights))
 
 
 def _row_products(first: Singles, second: Singles) -> Floats:
