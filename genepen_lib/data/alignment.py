@@ -34,12 +34,8 @@ def as_network(network: Any) -> Network:
         return network_from_edges(*(column for _, column in network.items()))
     if sparse.issparse(network) or isinstance(network, np.ndarray):
         return _from_matrix(network, pd.RangeIndex(network.shape[0]))
-    if hasattr(network, "nodes") and hasattr(network, "edges"):
-        number = {gene: position for position, gene in enumerate(network.nodes)}
-        edges = [(number[a], number[b], w) for a, b, w in network.edges(data="weight", default=1)]
-        first, second, weights = np.array(edges, dtype=float).reshape(-1, 3).T
-        genes = pd.Index(list(number), tupleize_cols=False)
-        return network_from_positions(genes, first.astype(int), second.astype(int), weights)
+    if hasattr(network, "is_multigraph"):  # NetworkX, which is slow to import.
+        return _from_graph(network)
     raise InputError(
         "A network must be a Network, a NetworkX graph, an edge DataFrame or an adjacency "
         f"matrix, not {type(network).__name__}. For a file, use read_network."
@@ -86,6 +82,21 @@ def _check_overlap(network: Network, columns: pd.Index, adjacency: sparse.csr_ar
             f"Only {shared:,} of the columns of X are genes of the network. X has "
             f"{examples(columns[:3])}; the network has {examples(network.genes[:3])}."
         )
+
+
+def _from_graph(graph: Any) -> Network:
+    number = {gene: position for position, gene in enumerate(graph)}
+    directed, multiple = graph.is_directed(), graph.is_multigraph()
+    first, second, weights = [], [], []
+    for gene, neighbours in graph.adjacency():  # ``graph.edges`` would cache a view on the graph.
+        for other, details in neighbours.items():
+            if directed or number[gene] <= number[other]:
+                for edge in details.values() if multiple else [details]:
+                    first.append(number[gene])
+                    second.append(number[other])
+                    weights.append(edge.get("weight", 1))
+    genes = pd.Index(list(number), tupleize_cols=False)
+    return network_from_positions(genes, np.array(first, int), np.array(second, int), weights)
 
 
 def _from_matrix(matrix: Any, genes: pd.Index) -> Network:

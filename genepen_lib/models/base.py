@@ -102,7 +102,7 @@ class GeneEstimator(BaseEstimator):
     def _remember_columns(self, X: Any, n_columns: int) -> None:
         self.n_features_in_ = n_columns
         self._columns = X.columns if isinstance(X, pd.DataFrame) else None
-        vars(self).pop("feature_names_in_", None)
+        self.__dict__.pop("feature_names_in_", None)
         if self._columns is not None and self._columns.inferred_type == "string":
             self.feature_names_in_ = self._columns.to_numpy(dtype=object)
 

@@ -56,7 +56,7 @@ class PenalizedLogisticCV(PenalizedModel):
         groups: ArrayLike | None = None,
     ) -> Self:
         """Tune α and fit. Samples that share a value of ``groups`` stay in one fold."""
-        vars(self).pop("path_", None)  # Or each path would keep the one before it alive.
+        self.__dict__.pop("path_", None)  # Or each path would keep the one before it alive.
         data, make_penalty, problem = self._prepare(X, y, sample_weight)
         splits = inner_splits(self.cv, data, groups, self.random_state)
         grid = alpha_grid(problem, self.alphas, self.n_alphas, self.alpha_min_ratio)

@@ -13,7 +13,9 @@ from .quadratic import Penalty
 
 Floats = NDArray[np.float64]
 
-_CORRELATION_MARGIN = 1e-3  # τ is found iteratively, and rounded up by this share to be safe.
+# 1 + τ is found iteratively in single precision, then rounded up to a power of this number. The
+# penalty is thus safely convex, and the same whatever the rounding errors were.
+_EIGENVALUE_STEP = 1.001
 
 
 def genepen_penalty(adjacency: sparse.csr_array) -> Penalty:
@@ -59,8 +61,9 @@ def correlation_pen_penalty(design: Design) -> Penalty:
         products = [np.einsum("ij,ij->i", rows[piece] @ moments, rows[piece]) for piece in pieces]
         return np.concatenate(products) - vector.sum()
 
-    largest = _largest_eigenvalue(excess, n_genes, tol=_CORRELATION_MARGIN / 10)
-    share = 1 / max(1.0, largest * (1 + _CORRELATION_MARGIN))  # 1 − θ = 1 / (1 + τ).
+    largest = _largest_eigenvalue(excess, n_genes, tol=1e-4)
+    power = np.ceil(np.log(max(largest, 0.5)) / np.log(_EIGENVALUE_STEP) + 0.5)
+    share = min(1.0, _EIGENVALUE_STEP**-power)  # 1 − θ = 1 / (1 + τ).
     return _penalty(np.ones(n_genes), constant=share, correlation=share)
 
 

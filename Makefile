@@ -1,0 +1,29 @@
+# Every target installs what it needs into .venv. To use an environment of your own instead, such
+# as one made from environment.yml, name its programs' folder: make test BIN=$CONDA_PREFIX/bin
+PYTHON ?= python3
+BIN ?= .venv/bin
+installed = $(if $(filter .venv/bin,$(BIN)),.venv/installed-$(1))
+
+.PHONY: demo test lint lab
+.PRECIOUS: .venv/installed-%
+
+demo: $(call installed,lab)
+	$(BIN)/genepen run params/demo.yaml -o outputs/demo
+
+test: lint
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
+
+lint: $(call installed,test)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
+
+lab: $(call installed,lab)
+	$(BIN)/jupyter lab notebooks/tutorial.ipynb
+
+.venv/installed-%: pyproject.toml constraints.txt
+	$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'genepen needs Python 3.11 or newer')"
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[$*]"
+	touch $@
