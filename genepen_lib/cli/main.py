@@ -119,3 +119,7 @@ def verify(folder: Path, rtol: float, atol: float, **options: Any) -> None:
         f"Verified. Inputs unchanged: {verdict.inputs}. "
         f"Tables equal to the rerun's: {verdict.tables} ({tolerance})."
     )
+
+
+if __name__ == "__main__":
+    main()

@@ -62,12 +62,9 @@ class Checker:
         if annotation is Any:
             return _as_json(value)
         options = [option for option in _options(annotation) if _fits(value, _kind(option))]
-        if not isinstance(_as_json(value), str):
-            options.sort(key=lambda option: _kind(option) is not type(_as_json(value)))
-        else:  # Text comes before a number or a Boolean, so that "no" and "007" stay text.
-            options.sort(
-                key=lambda option: (_kind(option) is not Literal, _kind(option) is not str)
-            )
+        # The type that JSON would give comes first, so that "no" and "007" stay text if they may.
+        first_choices = (Literal, type(_as_json(value)))
+        options.sort(key=lambda it: (_kind(it) not in first_choices, _kind(it) is str))
         problems = []
         for option in options:
             try:
