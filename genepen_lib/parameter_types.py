@@ -4,7 +4,7 @@
 """
 
 from os import PathLike
-from typing import Annotated
+from typing import Annotated, Literal
 
 from annotated_types import Ge, Le
 
@@ -15,6 +15,16 @@ Count = Annotated[int, Ge(1)]
 CountOrZero = Annotated[int, Ge(0)]
 Folds = Annotated[int, Ge(2)]
 Share = Annotated[float, Ge(0), Le(1)]
+
+MethodName = Literal[
+    "genepen",
+    "connected_genepen",
+    "elastic_net",
+    "lasso",
+    "correlation_pen",
+    "graph_pen",
+    "network_lasso",
+]
 
 # The arguments of ``load_study``, checked as the ``data`` section is.
 StudySection = Annotated[dict, "study section"]

@@ -96,7 +96,7 @@ class GeneEstimator(BaseEstimator):
         if genes is None:
             genes = pd.RangeIndex(values.shape[1])
         if covariates is None:
-            covariates = pd.DataFrame(index=pd.RangeIndex(len(values)))
+            covariates = pd.DataFrame(values[:, :0])
         return values, genes, covariates
 
     def _remember_columns(self, X: Any, n_columns: int) -> None:
@@ -107,7 +107,7 @@ class GeneEstimator(BaseEstimator):
             self.feature_names_in_ = self._columns.to_numpy(dtype=object)
 
     def _encode_labels(self, y: ArrayLike) -> NDArray[np.intp]:
-        y = column_or_1d(y, warn=True)
+        y = column_or_1d(np.asarray(y) if isinstance(y, pd.Series) else y, warn=True)
         assert_all_finite(y, input_name="y")
         kind = type_of_target(y, input_name="y", raise_unknown=True)
         classes, labels = np.unique(y, return_inverse=True)

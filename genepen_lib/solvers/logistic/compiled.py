@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, TypeVar, cast, get_args
 
 import numpy as np
 from numba import from_dtype, njit, types
@@ -31,14 +31,15 @@ _SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.g
 
 def kernel(function: Function) -> Function:
     """Compile a function that only other compiled functions call."""
-    return njit(function, no_cpython_wrapper=True, **_OPTIONS)
+    options = _OPTIONS | {"no_cpython_wrapper": True}
+    return cast(Function, njit(function, **options))
 
 
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls, and cache it on disk with all that it calls."""
     # numba watches only the function's own file, so the cache is named after all of them.
     function.__qualname__ += "_" + hashlib.sha256(_SOURCES).hexdigest()[:12]
-    return njit(function, cache=True, nogil=True, **_OPTIONS)
+    return cast(Function, njit(function, cache=True, nogil=True, **_OPTIONS))
 
 
 @structref.register
@@ -54,5 +55,5 @@ def record(cls: Class) -> Class:
         for name, kind in cls.__annotations__.items()
     ]
     numba_type = _RecordType(fields)
-    overload(cls)(lambda: lambda: structref.new(numba_type))
+    overload(cls)(lambda: lambda: structref.new(numba_type))  # type: ignore[call-arg]
     return cls

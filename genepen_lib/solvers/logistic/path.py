@@ -68,7 +68,7 @@ def solve_path(
     while is_full:
         out = _allocate(len(alphas) - done, min(capacity, n_genes), start)
         count, is_full = walk(design, penalty, alphas[done:], *limits, out)
-        parts.append(Solutions(*(field[1 : count + 1] for field in out)))
+        parts.append(Solutions._make(field[1 : count + 1] for field in out))
         if is_full:
             done, capacity, start = done + count, 2 * capacity, _row(out, count + 1)
     solution = _assemble(alphas, parts, n_genes)
@@ -144,7 +144,7 @@ def _assemble(alphas: Floats, parts: list[Solutions], n_genes: int) -> PathSolut
     for part in parts:
         filled = np.arange(part.genes.shape[1]) < part.sizes[:, None]
         packed.append(part._replace(genes=part.genes[filled], weights=part.weights[filled]))
-    whole = Solutions(*map(np.concatenate, zip(*packed, strict=True)))
+    whole = Solutions._make(map(np.concatenate, zip(*packed, strict=True)))
     offsets = np.concatenate([[0], whole.sizes.cumsum()])
     weights = sparse.csr_array((whole.weights, whole.genes, offsets), (len(whole.sizes), n_genes))
     weights.sort_indices()

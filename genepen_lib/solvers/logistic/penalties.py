@@ -42,7 +42,7 @@ def network_lasso_penalty(adjacency: sparse.csr_array, l1_ratio: float) -> Penal
     data = adjacency.data * np.repeat(scales, np.diff(adjacency.indptr)) * scales[adjacency.indices]
     normalized = sparse.csr_array((data, adjacency.indices, adjacency.indptr), adjacency.shape)
     half = (1 - l1_ratio) / 2
-    return _penalty(half * linked, normalized, link=-half, l1=l1_ratio)
+    return _penalty(np.where(linked, half, 0.0), normalized, link=-half, l1=l1_ratio)
 
 
 def correlation_pen_penalty(design: Design) -> Penalty:
@@ -125,9 +125,9 @@ def _penalty(
         l1=float(l1),
         diagonal=np.array(diagonal, dtype=np.float64),
         link=float(link),
-        indptr=np.require(links.indptr, np.int32, "CW"),
-        indices=np.require(links.indices, np.int32, "CW"),
-        data=np.require(links.data, np.float64, "CW"),
+        indptr=np.require(links.indptr, np.int32, ["C", "W"]),
+        indices=np.require(links.indices, np.int32, ["C", "W"]),
+        data=np.require(links.data, np.float64, ["C", "W"]),
         squared=squared,
         constant=float(constant),
         correlation=float(correlation),

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .certificate import demand_and_price, duality_gap, imbalance
 from .compiled import Indices, Matrix, Vector, entry_point, kernel
@@ -33,7 +34,7 @@ class Solutions(NamedTuple):
     """Row 0 is the starting point, and row i + 1 the solution at ``alphas[i]``."""
 
     sizes: Indices
-    genes: Indices  # Rows of ``sizes`` genes each, with the weights below.
+    genes: NDArray[np.int64]  # Each row holds its ``sizes`` genes first, as ``weights`` does.
     weights: Matrix
     unpenalized: Matrix
     gaps: Vector
