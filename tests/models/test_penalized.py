@@ -274,6 +274,13 @@ def test_a_penalty_that_is_not_convex_is_refused(study, p):
             gp.PairwiseElasticNet(matrix).fit(X, study.y)
 
 
+def test_a_constant_can_make_a_penalty_convex(study):
+    X, matrix = study.X.iloc[:, :10], np.eye(10) - 0.5  # One eigenvalue is -4.
+    split = gp.PairwiseElasticNet(matrix, 0.1, constant=0.6).fit(X, study.y)
+    whole = gp.PairwiseElasticNet(matrix + 0.6, 0.1).fit(X, study.y)
+    np.testing.assert_allclose(split.coef_, whole.coef_, atol=1e-6)
+
+
 def test_own_penalty_reproduces_genepen_by_name_or_with_a_constant(study):
     laplacian = sparse.csgraph.laplacian(study.network.adjacency)
     squared, constant = laplacian @ laplacian, 2 * laplacian.max()

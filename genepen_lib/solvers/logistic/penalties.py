@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.sparse.linalg import LinearOperator, eigsh
+from scipy.sparse.linalg import LinearOperator, eigsh, splu
 
 from ...errors import InputError
 from .design import Design
@@ -69,10 +69,8 @@ def correlation_pen_penalty(design: Design) -> Penalty:
 
 def pairwise_penalty(matrix: sparse.csr_array, constant: float) -> Penalty:
     """|w|ᵀ(matrix + constant · 11ᵀ)|w|, refused unless it is convex and penalises every gene."""
-    n_genes = matrix.shape[0]
     if not np.isfinite(matrix.data).all():
         raise InputError("The penalty matrix holds a missing or infinite value.")
-    scale = abs(matrix).sum(axis=1).max() + constant * n_genes  # Bounds every eigenvalue.
     if abs(matrix - matrix.T).max() > 1e-12 * abs(matrix).max():
         raise InputError("The penalty matrix is not symmetric.")
     lowest = matrix.min() + constant
@@ -84,16 +82,22 @@ def pairwise_penalty(matrix: sparse.csr_array, constant: float) -> Penalty:
             "P has a zero on its diagonal, so a gene has no penalty. Name it in `covariates`."
         )
     links = sparse.csr_array(matrix - sparse.diags_array(diagonal))
-    if (diagonal * (1 + 1e-12) < abs(links).sum(axis=1)).any():  # Else Gershgorin proves it.
-        size = (diagonal + constant).max()
-        smallest = size - _largest_eigenvalue(
-            lambda vector: size * vector - matrix @ vector - constant * vector.sum(), n_genes, 1e-10
-        )
-        if smallest < -1e-13 * scale:
-            raise InputError(
-                f"The penalty is not convex: P has a negative eigenvalue, {smallest:.3g}."
-            )
+    dominant = (diagonal * (1 + 1e-12) >= abs(links).sum(axis=1)).all()  # Gershgorin's proof.
+    if not (dominant or _is_semidefinite(matrix, constant)):
+        raise InputError("The penalty is not convex: P has a negative eigenvalue.")
     return _penalty(diagonal, links, link=1, constant=constant)
+
+
+def _is_semidefinite(matrix: sparse.csr_array, constant: float) -> bool:
+    """By the signs of the pivots, which are those of the eigenvalues (Sylvester's law)."""
+    size = matrix.shape[0]
+    shifted = matrix + 1e-12 * abs(matrix).max() * sparse.eye_array(size)  # Allows for rounding.
+    factor = splu(shifted.tocsc(), "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True})
+    if not np.array_equal(factor.perm_r, factor.perm_c):
+        return False
+    negative = np.count_nonzero(factor.U.diagonal() < 0)
+    # The constant can lift one eigenvalue. It does so if it turns the determinant's sign.
+    return negative == 0 or (negative == 1 and constant * factor.solve(np.ones(size)).sum() <= -1)
 
 
 def _degrees(adjacency: sparse.csr_array) -> Floats:
