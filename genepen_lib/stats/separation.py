@@ -1,0 +1,58 @@
+"""How far apart scores put the two classes. Unlike the AUC, the measure has no ceiling."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+from scipy.special import stdtr, stdtrit
+
+from .performance import Estimate
+
+Floats = NDArray[np.float64]
+
+_LEAST_VARIANCE = 1e-12  # Of log odds. It gives constant scores a separation of zero.
+
+
+def separation(y: ArrayLike, scores: Floats) -> Floats:
+    """Cohen's d of each column of samples × models: the gap in class means, in within-class SDs.
+
+    For normal scores, the AUC is Φ(d / √2).
+    """
+    return _from_sums(_moments(y, scores).sum(axis=0))
+
+
+def separation_gain(
+    y: ArrayLike, scores: Floats, rivals: Floats, groups: ArrayLike | None = None
+) -> Estimate:
+    """The separation of ``scores`` less the mean of the ``rivals``' (samples × models).
+
+    Its error comes from a jackknife over patients. The p-value is one-sided, and the interval
+    is the 90% one that agrees with it at 0.05.
+    """
+    moments = _moments(y, np.c_[scores, rivals])
+    rows = np.arange(len(moments))
+    patients = rows if groups is None else pd.factorize(np.asarray(groups))[0]
+    membership = sparse.csr_array((np.ones(len(rows)), (patients, rows)))
+    by_patient = (membership @ moments.reshape(len(rows), -1)).reshape(-1, *moments.shape[1:])
+    total = by_patient.sum(axis=0)
+    separations = _from_sums(np.r_[total[None], total - by_patient])
+    gains = separations[:, 0] - separations[:, 1:].mean(axis=1)
+    gain, freedom = float(gains[0]), len(by_patient) - 1
+    error = max(float(np.sqrt(freedom * gains[1:].var())), 1e-6)  # Identical models tie.
+    margin = float(stdtrit(freedom, 0.95)) * error
+    return Estimate(gain, gain - margin, gain + margin, float(stdtr(freedom, -gain / error)))
+
+
+def _moments(y: ArrayLike, scores: Floats) -> Floats:
+    """Samples × classes × powers 0 to 2 × models; zero outside the sample's own class."""
+    centred = scores - scores.mean(axis=0)
+    powers = np.stack([np.ones_like(centred), centred, centred**2], axis=1)
+    return np.eye(2)[np.asarray(y), :, None, None] * powers[:, None]
+
+
+def _from_sums(sums: Floats) -> Floats:
+    counts, totals, squares = np.moveaxis(sums, -2, 0)
+    means = totals / counts
+    freedom = np.maximum(counts.sum(axis=-2) - 2, 1)
+    variance = (squares - totals * means).sum(axis=-2) / freedom
+    return (means[..., 1, :] - means[..., 0, :]) / np.sqrt(np.maximum(variance, _LEAST_VARIANCE))

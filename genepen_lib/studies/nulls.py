@@ -1,0 +1,207 @@
+"""Did the network help? Connected GenePEN against itself without the real wiring."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..data.study import Study
+from ..errors import InputError
+from ..models.base import Floats
+from ..models.folds import Split, make_folds
+from ..solvers.rewiring import rewire
+from ..stats.auc import auc_of_columns
+from ..stats.performance import cross_validated_auc_interval
+from ..stats.separation import separation, separation_gain
+from .comparison import independent_samples
+from .parallel import run_tasks
+from .refits import Refits
+
+Verdict = Literal["helped", "no_signal", "too_few_rewirings", "as_rewired", "as_no_network"]
+LEVEL = 0.05
+LEAST_REWIRINGS = 19  # With fewer, no p-value can reach LEVEL.
+_FITS_PER_TASK = 10  # A task carries the whole study to its worker.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class NetworkNulls:
+    """What ``did_network_help`` found.
+
+    Attributes
+    ----------
+    fits : a row per cross-validated model: its ``kind``, held-out ``separation`` and ``auc``.
+        The kinds are real, no_network, rewired, random_genes and permuted_labels.
+    summary : by ``kind``, the means of those; the real network's ``gain`` in separation, with its
+        90% interval; ``auc_gain``; how many fits were ``as_good``; and a one-sided ``p_value``.
+    auc_interval : the 95% interval of the AUC with the real network.
+    """
+
+    fits: pd.DataFrame
+    summary: pd.DataFrame
+    auc_interval: tuple[float, float]
+    n_genes: int
+    n_folds: int
+
+    @property
+    def verdict(self) -> Verdict:
+        """``"helped"``, or the first of its conditions that fails."""
+        if self.auc_interval[0] <= 0.5:
+            return "no_signal"
+        if self.summary["n_fits"].get("rewired", 0) < LEAST_REWIRINGS:
+            return "too_few_rewirings"
+        p_values = self.summary["p_value"]
+        if p_values["rewired"] > LEVEL:
+            return "as_rewired"
+        return "helped" if p_values["no_network"] <= LEVEL else "as_no_network"
+
+    @property
+    def helped(self) -> bool:
+        return self.verdict == "helped"
+
+    def __repr__(self) -> str:
+        return f"NetworkNulls(verdict={self.verdict!r})\n{self.summary.round(3).to_string()}"
+
+
+def did_network_help(
+    study: Study,
+    n_genes: int = 50,
+    *,
+    rewirings: int = 99,
+    random_sets: int = 200,
+    permutations: int = 0,
+    folds: int = 5,
+    seed: int = 0,
+    n_jobs: int | None = None,
+) -> NetworkNulls:
+    """Test whether ``n_genes`` genes chosen on the real network separate held-out samples better.
+
+    ``ConnectedGenePEN`` is cross-validated with the real network, with none, and with
+    ``rewirings`` degree-preserving random ones. The network helped if the model predicts better
+    than chance and beats both rivals at p ≤ 0.05. ``random_sets`` of genes and ``permutations`` of
+    the labels give context, and do not enter the verdict.
+    """
+    if study.network is None:
+        raise InputError("The study has no network, so there is none to test.")
+    if n_genes < 1 or min(rewirings, random_sets, permutations) < 0:
+        raise InputError(
+            "n_genes must be 1 or more, and rewirings, random_sets and permutations 0 or more."
+        )
+    refits = Refits(study, n_genes, make_folds(study.y, study.groups, folds, seed=seed))
+    streams = np.random.SeedSequence(seed).spawn(3)
+    log_odds = {
+        "real": [refits.on_network(refits.adjacency)],
+        "no_network": [refits.without_network()],
+        "rewired": _draw(
+            partial(_on_rewired, refits), streams[0].spawn(rewirings), "Rewired networks", n_jobs
+        ),
+        "random_genes": _draw(
+            partial(_on_random_genes, refits), streams[1].spawn(random_sets), "Random genes", n_jobs
+        ),
+    }
+    permuted = run_tasks(
+        partial(_on_permuted_labels, study, n_genes, len(refits.splits)),
+        streams[2].spawn(permutations),
+        "Permuted labels",
+        n_jobs,
+    )
+    return compare_refits(study, refits, log_odds, *permuted)
+
+
+def compare_refits(
+    study: Study, refits: Refits, log_odds: Mapping[str, list[Floats]], *permuted: pd.DataFrame
+) -> NetworkNulls:
+    """Score the held-out log odds of each kind of fit, and test the real one against the others.
+
+    A p-value is the larger of two: the real fit's rank among the random ones, and a paired test
+    over patients. The rank alone is too bold when neighbours are co-expressed, because rewired
+    networks then resemble each other more than they do the real one.
+    """
+    y = study.y.to_numpy(dtype=np.intp)
+    scores = {kind: np.column_stack(fits) for kind, fits in log_odds.items() if fits}
+    tables = [_score(kind, y, refits.splits, values) for kind, values in scores.items()]
+    fits = pd.concat([*tables, *permuted], ignore_index=True)
+    real = fits[fits["kind"] == "real"].iloc[0]
+    rows = {}
+    for kind, rivals in fits.groupby("kind", sort=False):
+        row = {"n_fits": len(rivals), **rivals[["separation", "auc"]].mean()}
+        if kind != "real":
+            row["gain"] = real["separation"] - row["separation"]
+            row["auc_gain"] = real["auc"] - row["auc"]
+            row["as_good"] = (rivals["separation"] >= real["separation"] - 1e-9).sum()
+            row["p_value"] = 0 if kind == "no_network" else (1 + row["as_good"]) / (1 + len(rivals))
+        if kind != "real" and kind in scores:
+            paired = separation_gain(y, scores["real"], scores[kind], study.groups)
+            row["gain_low"], row["gain_high"] = paired.low, paired.high
+            row["p_value"] = max(row["p_value"], paired.p_value)
+        rows[kind] = row
+    columns = ["n_fits", "separation", "gain", "gain_low", "gain_high", "as_good", "p_value"]
+    summary = pd.DataFrame.from_dict(rows, orient="index").rename_axis("kind")
+    aucs, n_folds = _fold_aucs(y, refits.splits, scores["real"])[:, 0], len(refits.splits)
+    return NetworkNulls(
+        fits=fits,
+        summary=summary.reindex(columns=[*columns, "auc", "auc_gain"]),
+        auc_interval=cross_validated_auc_interval(aucs, n_folds, *independent_samples(study)),
+        n_genes=refits.n_genes,
+        n_folds=n_folds,
+    )
+
+
+def permuted_labels(y: pd.Series, groups: pd.Series | None, rng: np.random.Generator) -> pd.Series:
+    """Labels shuffled within each patient who has both classes, and between the other patients."""
+    labels = y.to_numpy(copy=True)
+    patients = np.arange(len(y)) if groups is None else pd.factorize(groups)[0]
+    shares = np.bincount(patients, labels) / np.bincount(patients)
+    mixed = (shares > 0) & (shares < 1)
+    shares[~mixed] = rng.permutation(shares[~mixed])
+    labels = np.where(mixed[patients], labels, shares[patients]).astype(labels.dtype)
+    for patient in np.flatnonzero(mixed):
+        labels[patients == patient] = rng.permutation(labels[patients == patient])
+    return pd.Series(labels, y.index, name=y.name)
+
+
+def _draw(
+    fit: Callable[[np.random.SeedSequence], Floats],
+    seeds: list[np.random.SeedSequence],
+    description: str,
+    n_jobs: int | None,
+) -> list[Floats]:
+    batches = [seeds[at : at + _FITS_PER_TASK] for at in range(0, len(seeds), _FITS_PER_TASK)]
+    results = run_tasks(partial(_fit_each, fit), batches, description, n_jobs)
+    return [log_odds for batch in results for log_odds in batch]
+
+
+def _fit_each(fit: Callable, seeds: list[np.random.SeedSequence]) -> list[Floats]:
+    return [fit(seed) for seed in seeds]
+
+
+def _on_rewired(refits: Refits, seed: np.random.SeedSequence) -> Floats:
+    return refits.on_network(rewire(refits.adjacency, seed))
+
+
+def _on_random_genes(refits: Refits, seed: np.random.SeedSequence) -> Floats:
+    rng = np.random.default_rng(seed)
+    return refits.on_genes(rng.choice(refits.adjacency.shape[0], refits.n_genes, replace=False))
+
+
+def _on_permuted_labels(
+    study: Study, n_genes: int, folds: int, seed: np.random.SeedSequence
+) -> pd.DataFrame:
+    rng = np.random.default_rng(seed)
+    y = permuted_labels(study.y, study.groups, rng)
+    splits = make_folds(y, study.groups, folds, seed=int(rng.integers(2**31)))
+    refits = Refits(replace(study, y=y), n_genes, splits)
+    log_odds = refits.on_network(refits.adjacency)[:, None]
+    return _score("permuted_labels", y.to_numpy(dtype=np.intp), splits, log_odds)
+
+
+def _score(kind: str, y: NDArray, splits: list[Split], log_odds: Floats) -> pd.DataFrame:
+    aucs = _fold_aucs(y, splits, log_odds).mean(axis=0)
+    return pd.DataFrame({"kind": kind, "separation": separation(y, log_odds), "auc": aucs})
+
+
+def _fold_aucs(y: NDArray, splits: list[Split], log_odds: Floats) -> Floats:
+    return np.array([auc_of_columns(y[test], log_odds[test]) for _, test in splits])
