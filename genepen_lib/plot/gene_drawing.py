@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from .gene_layout import Layout, arrange
+from .style import DOWN, INK, MUTED, UP
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -24,9 +25,9 @@ DIAL_RADIUS = 4.0
 DIAL_ROOM = 10.0
 LONGEST_LABEL = 24
 FDR_LEVEL = 0.05
-INK, FAINT, EDGE = "#1a1a1a", "#b4b9bf", "#7d858f"
+OUTLINE, EDGE = "#b4b9bf", MUTED
 FOLD_CHANGE_COLOURS = LinearSegmentedColormap.from_list(
-    "fold_change", ["#2166ac", "#92c5de", "#f7f7f7", "#f4a582", "#b2182b"]
+    "fold_change", [DOWN, "#92c5de", "#f7f7f7", "#f4a582", UP]
 )
 OPTIONAL_ATTRIBUTES = {"log_fold_change": 0.0, "fdr": 1.0, "frequency": np.nan, "link": False}
 
@@ -59,16 +60,21 @@ def colour_limit(graphs: Iterable[nx.Graph]) -> float:
 
 def draw_genes(graph: nx.Graph, width: float, limit: float) -> GeneDrawing:
     """Lay the graph out in ``width`` points, and colour it by its nodes' optional attributes."""
-    genes = pd.DataFrame([values for _, values in graph.nodes(data=True)], index=list(graph))
-    for name, default in OPTIONAL_ATTRIBUTES.items():
-        genes[name] = genes[name].fillna(default) if name in genes else default
+    rows = [
+        {
+            name: default if pd.isna(values.get(name)) else values[name]
+            for name, default in OPTIONAL_ATTRIBUTES.items()
+        }
+        for _, values in graph.nodes(data=True)
+    ]
+    genes = pd.DataFrame(rows, index=list(graph), columns=list(OPTIONAL_ATTRIBUTES))
     genes = genes.sort_values("log_fold_change", ascending=False, kind="stable")
 
     shade = genes["log_fold_change"].to_numpy(dtype=float) / limit
     genes["fill"] = [to_hex(colour) for colour in FOLD_CHANGE_COLOURS((shade + 1) / 2)]
     genes["ink"] = np.where(np.abs(shade) > 0.74, "#ffffff", INK)
     significant = genes["fdr"] < FDR_LEVEL
-    genes["border"] = np.where(significant, INK, np.where(genes["link"], EDGE, FAINT))
+    genes["border"] = np.where(significant, INK, np.where(genes["link"], EDGE, OUTLINE))
     genes["border_width"] = np.where(significant, 1.5, np.where(genes["link"], 0.9, 0.5))
     genes["label"] = [_shortened(str(gene)) for gene in genes.index]
     genes["dial_room"] = DIAL_ROOM * genes["frequency"].notna()

@@ -22,15 +22,15 @@ from matplotlib.transforms import Affine2D, ScaledTranslation, Transform
 from .gene_drawing import (
     DIAL_RADIUS,
     EDGE,
-    FAINT,
     FDR_LEVEL,
     FOLD_CHANGE_COLOURS,
     FONT_SIZE,
-    INK,
+    OUTLINE,
     GeneDrawing,
     colour_limit,
     draw_genes,
 )
+from .style import INK
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -175,7 +175,7 @@ def _add_title(ax: Axes, title: str, graph: nx.Graph, width: float) -> None:
     shared = {"transform": _points(ax), "clip_on": False}
     ax.text(0, -28, title, fontsize=11, fontweight="bold", color=INK, parse_math=False, **shared)
     ax.text(0, -15, describe_connectivity(graph), fontsize=9, color="#555c64", **shared)
-    ax.plot([0, width], [-9, -9], color=FAINT, linewidth=0.6, **shared)
+    ax.plot([0, width], [-9, -9], color=OUTLINE, linewidth=0.6, **shared)
 
 
 def _add_key(figure: Figure, drawings: Sequence[GeneDrawing], limit: float) -> None:

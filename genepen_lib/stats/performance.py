@@ -39,7 +39,7 @@ def corrected_t(
 
 
 def auc_interval(
-    auc: float, n_cases: int, n_controls: int, level: float = 0.95
+    auc: float, n_cases: float, n_controls: float, level: float = 0.95
 ) -> tuple[float, float]:
     """A score interval for the AUC of a fixed model on a test set (Newcombe 2006).
 
@@ -64,10 +64,12 @@ def cross_validated_auc_interval(
     """An interval for the mean of fold AUCs: the span of the corrected t and the score interval.
 
     The first sees how much the model changes between folds; the second holds when a few small
-    folds happen to agree. Spanning both is our choice.
+    folds happen to agree. The score interval counts half the samples: a chance likeness between
+    two samples scores twice, as each trains the model that tests the other, which can double the
+    variance. The halving and the span are our choices.
     """
     spread = corrected_t(aucs, n_folds, level)
-    low, high = auc_interval(spread.mean, n_cases, n_controls, level)
+    low, high = auc_interval(spread.mean, n_cases / 2, n_controls / 2, level)
     return max(0.0, min(low, spread.low)), min(1.0, max(high, spread.high))
 
 

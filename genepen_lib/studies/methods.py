@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -81,6 +82,24 @@ def seeded(estimator: BaseEstimator, seed: int, replace: bool = False) -> BaseEs
         if name.split("__")[-1] == "random_state" and (replace or value is None)
     }
     return clone(estimator).set_params(**states)
+
+
+def with_tuned_settings(model: BaseEstimator) -> BaseEstimator:
+    """An unfitted estimator with the settings that a fitted one chose, so that it tunes no more.
+
+    A classifier that is neither one of our twins nor a scikit-learn search is simply cloned.
+    """
+    twins = {method.class_name + "CV": method.class_name for method in METHODS.values()}
+    if type(model).__name__ not in twins:
+        return clone(getattr(model, "best_estimator_", model))
+    plain, given = getattr(genepen_lib, twins[type(model).__name__]), model.get_params(deep=False)
+    settings = {}
+    for name in signature(plain).parameters:
+        if hasattr(model, f"{name}_") or name in given:
+            settings[name] = getattr(model, f"{name}_", given.get(name))
+    # The cap guided the tuning. On other samples, the chosen settings stand without it.
+    settings.pop("max_genes", None)
+    return plain(**settings)
 
 
 def model_input(estimator: BaseEstimator, study: Study, rows: Rows = ALL_ROWS) -> pd.DataFrame:

@@ -1,0 +1,280 @@
+"""The cross-validation report's findings and methods, in plain words."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+import pandas as pd
+
+from ...studies.comparison import Comparison, independent_samples
+from ...studies.methods import COVARIATES_ONLY, method_label
+
+FEW_SAMPLES = 15  # In the smaller class
+RECURRING = 0.5  # Share of the subsamples
+
+
+def featured_methods(comparison: Comparison) -> list[str]:
+    """The methods of the findings and the main figure, fixed before any result is seen."""
+    first, *others = comparison.gene_methods
+    return [first, *[m for m in others if m in ("genepen", "connected_genepen")][:1]]
+
+
+def findings(comparison: Comparison, genes: pd.DataFrame, verdict: Iterable[str] = ()) -> list[str]:
+    """One short paragraph per question; empty where a question does not arise.
+
+    ``verdict`` holds the sentences on whether the network helped.
+    """
+    parts = (
+        _accuracy(comparison),
+        _covariates(comparison),
+        _selections(comparison, genes),
+        _recurring_genes(comparison, genes),
+        verdict,
+        _ranking(comparison),
+        _planted(comparison, genes),
+    )
+    return [" ".join(sentences) for sentences in parts]
+
+
+def _accuracy(comparison: Comparison) -> Iterator[str]:
+    study, summary = comparison.study, comparison.summary.set_index("method")
+    methods = featured_methods(comparison)
+    for position, method in enumerate(methods):
+        row, label = summary.loc[method], method_label(method)
+        interval = f"{row['auc_low']:.2f} to {row['auc_high']:.2f}"
+        if position:
+            doubt = ", which could be chance" if row["auc_low"] <= 0.5 else ""
+            yield f"{label} reaches {row['auc']:.2f} ({interval}){doubt}."
+            continue
+        if row["auc_low"] <= 0.5:
+            verdict = f"did not clearly tell {study.case} from {study.control}"
+        else:
+            quality = {0.9: "very well", 0.8: "well", 0.7: "moderately well", 0: "only weakly"}
+            how = next(word for least, word in quality.items() if row["auc"] >= least)
+            verdict = f"tells {study.case} from {study.control} {how}"
+        yield (
+            f"{label} {verdict} in samples it had not seen: AUC {row['auc']:.2f} "
+            f"(95% interval {interval}), where 0.5 is chance and 1 is perfect."
+        )
+    if (summary.loc[methods, "auc_low"] <= 0.5).all():
+        yield "The genes below are therefore leads at best, not biomarkers."
+    smallest = min(independent_samples(study))
+    if smallest < FEW_SAMPLES:
+        units = "samples" if study.groups is None else "patients"
+        yield f"With only {smallest} {units} in the smaller class, every figure here is rough."
+
+
+def _covariates(comparison: Comparison) -> Iterator[str]:
+    if comparison.study.covariates is None:
+        return
+    pairs = comparison.differences
+    pair = pairs[pairs["method"] == COVARIATES_ONLY].iloc[0]
+    names = _listed(map(str, comparison.study.covariates.columns))
+    yield (
+        f"Every model includes {names}. With no genes at all, that gives an AUC of "
+        f"{comparison.aucs[COVARIATES_ONLY].mean():.2f}."
+    )
+    verdict = "a clear gain" if pair["high"] < 0 else "so they are not shown to add anything"
+    yield (
+        f"{method_label(pair['reference'])}'s genes change it by {-pair['auc_difference']:+.2f} "
+        f"({-pair['high']:+.2f} to {-pair['low']:+.2f}), {verdict}."
+    )
+
+
+def _selections(comparison: Comparison, genes: pd.DataFrame) -> Iterator[str]:
+    for method in featured_methods(comparison):
+        chosen = genes[genes["method"] == method]
+        label = method_label(method)
+        if method == "connected_genepen":
+            label += ", our extension of the published method,"
+        selects = f"{label} selects {_count(len(chosen), 'gene')}"
+        if comparison.study.network is None or len(chosen) < 2:
+            yield f"{selects}."
+            continue
+        largest = int((chosen["component"] == 1).sum())
+        if largest == len(chosen):
+            yield f"{selects} that form one connected subnetwork."
+        elif largest == 1:
+            yield f"{selects}, no two of which interact in the network."
+        elif largest < len(chosen) / 2:
+            yield f"{selects}, mostly scattered: the largest connected group holds {largest}."
+        else:
+            yield f"{selects}, of which {largest} form one connected subnetwork."
+
+
+def _recurring_genes(comparison: Comparison, genes: pd.DataFrame) -> Iterator[str]:
+    if "frequency" not in genes:
+        return
+    chosen = genes[genes["method"].isin(featured_methods(comparison))]
+    best = chosen.groupby("gene", sort=False)["frequency"].max()
+    recurring = best[best >= RECURRING].sort_values(ascending=False, kind="stable")
+    if len(recurring):
+        lead = ":" if len(recurring) <= 6 else ", led by"
+        verb = "comes" if len(recurring) == 1 else "come"
+        yield (
+            f"Of these {len(best)} genes, {len(recurring)} {verb} back in at least half of the "
+            f"refits on half the samples{lead} {_listed(map(str, recurring.index[:6]))}."
+        )
+        if len(recurring) < len(best):
+            yield "The others depend more on which samples were collected."
+    elif len(best):
+        yield (
+            "None of these genes comes back in half of the refits on half the samples, so expect "
+            "another cohort to give another list."
+        )
+
+
+def _ranking(comparison: Comparison) -> Iterator[str]:
+    aucs = comparison.aucs[comparison.gene_methods].mean()
+    if len(aucs) < 2:
+        return
+    pairs = comparison.differences
+    clear = pairs[(pairs["p_holm"] < 0.05) & (pairs["method"] != COVARIATES_ONLY)]
+    low, high = f"{aucs.min():.2f}", f"{aucs.max():.2f}"
+    if low == high:
+        yield f"All {len(aucs)} methods compared reach an AUC of {high}."
+        return
+    yield f"The {len(aucs)} methods compared range from {low} to {high} in AUC."
+    if clear.empty:
+        yield "No difference between two of them is larger than chance could explain."
+    else:
+        pair = clear.loc[clear["p_holm"].idxmin()]
+        names = [method_label(pair["method"]), method_label(pair["reference"])]
+        better, worse = names if pair["auc_difference"] > 0 else names[::-1]
+        yield (
+            f"Allowing for the {_count(len(pairs), 'comparison')}, {len(clear)} "
+            f"{'stands' if len(clear) == 1 else 'stand'} out, above all {better} over {worse}."
+        )
+    fair = f"{comparison.auc_of_picking_best:.2f}"
+    if float(fair) < float(high):
+        yield f"The top score owes something to luck: from picking the winner, expect {fair}."
+
+
+def _planted(comparison: Comparison, genes: pd.DataFrame) -> Iterator[str]:
+    planted = comparison.study.true_genes
+    if planted is None or planted.empty:
+        return
+    found = [
+        f"{method_label(method)} finds {genes.loc[genes['method'] == method, 'planted'].sum()}"
+        for method in featured_methods(comparison)
+    ]
+    yield f"The study is simulated. Of its {len(planted)} planted genes, {_listed(found)}."
+
+
+def figure_caption(comparison: Comparison, genes: pd.DataFrame) -> str:
+    """The main figure's caption, naming only the marks that it shows."""
+    study = comparison.study
+    drawn = genes[genes["method"].isin(featured_methods(comparison))]
+    caption = (
+        f"Red genes are higher in {study.case} than in {study.control}, blue genes lower. "
+        "A dark border marks a false discovery rate (FDR) under 0.05, in the same samples."
+    )
+    if drawn["link"].any():
+        caption += " A dashed border marks a gene that is there only to link others."
+    if "frequency" in drawn:
+        caption += " The fuller the dial, the more often the gene was chosen again in refits."
+    return caption
+
+
+def connectivity_sentences(comparison: Comparison) -> str:
+    """GenePEN's connectivity beside the lasso's, chance and the paper's figure."""
+    table = comparison.equal_size.set_index("method")
+    if "genepen" not in table.index:
+        return ""
+    size, shares = table.loc["genepen", "n_genes"], table["lcc_share"]
+    others = [f"{comparison.random_lcc_share[size]:.0%} for random genes"]
+    if "lasso" in shares:
+        others.insert(0, f"{shares['lasso']:.0%} for the lasso, which ignores the network,")
+    text = (
+        f"At {size} genes, GenePEN's largest component holds {shares['genepen']:.0%} of them, "
+        f"against {_listed(others)}. Its authors report 67% of 51 genes on their data and network."
+    )
+    if shares["genepen"] < 0.5:
+        text += (
+            " A low share is not a failed fit. The published penalty rewards an edge in inverse "
+            "proportion to the network's largest degree, so in a network with hubs it hardly "
+            "favours neighbours."
+        )
+    return text
+
+
+def degree_sentences(comparison: Comparison, genes: pd.DataFrame) -> str:
+    """Whether the featured methods drift to hubs."""
+    network = comparison.study.network
+    assert network is not None
+    medians = genes.groupby("method")["degree"].median()
+    featured = medians[[method for method in featured_methods(comparison) if method in medians]]
+    typical = network.degrees[network.degrees > 0].median()
+    listed = [f"{median:g} among {method_label(m)}'s genes" for m, median in featured.items()]
+    text = "The median degree is " + _listed(
+        [
+            *listed,
+            f"{network.degrees.median():g} among all genes ({typical:g} among those with an edge).",
+        ]
+    )
+    drifting = [method_label(method) for method in featured.index[featured >= 2 * typical]]
+    if drifting:
+        text += f" Part of the connectivity of {_listed(drifting)} may thus come from hubs."
+    return text
+
+
+def methods_paragraph(comparison: Comparison, subsamples: int) -> str:
+    """What was done, for a manuscript."""
+    study, models = comparison.study, comparison.models
+    labels = [method_label(method) for method in comparison.gene_methods]
+    settings = models[comparison.gene_methods[0]].get_params()
+    sentences = [
+        f"{_listed(labels)} {'was' if len(labels) == 1 else 'were'} evaluated on "
+        f"{len(study.y)} samples and {study.X.shape[1]:,} genes by nested, stratified "
+        f"{comparison.n_folds}-fold cross-validation "
+        f"({_count(comparison.repeats, 'repeat')}, seed {comparison.seed})"
+        + ("." if study.groups is None else ", with each patient's samples kept in one fold."),
+        "Imputation, standardisation, gene selection and tuning used the training fold only.",
+        f"Tuning maximised the AUC of an inner {comparison.inner_folds}-fold cross-validation"
+        + (", by the one-standard-error rule." if settings.get("rule") == "1se" else "."),
+    ]
+    if settings.get("max_genes"):
+        sentences.append(f"Models were limited to {settings['max_genes']} genes.")
+    if settings.get("class_weight"):
+        sentences.append("The two classes were given equal total weight.")
+    if study.covariates is not None:
+        sentences.append(f"Covariates ({', '.join(study.covariates.columns)}) were not penalised.")
+    sentences += [text for method, text in _ORIGINS.items() if method in models]
+    gaps = [
+        fit.dual_gap for method in comparison.gene_methods for fit in comparison.results[method]
+    ]
+    sentences += [
+        f"The largest duality gap of a tuned model was {np.nanmax(gaps):.1e}.",
+        "AUC was computed in each fold and averaged; its 95% interval spans those of the corrected "
+        "resampled t (Nadeau & Bengio 2003) and of Newcombe's (2006) score method.",
+        "Methods were compared fold by fold with the same t-test and Holm's adjustment, and at "
+        "equal numbers of genes by Nogueira's (2018) stability index.",
+        "Final models were tuned and fitted on all samples.",
+    ]
+    if subsamples:
+        sentences.append(
+            f"Selection frequencies come from refitting them, at their tuned settings, on "
+            f"{subsamples + subsamples % 2} stratified halves of the study."
+        )
+    sentences.append(
+        "Fold changes and false discovery rates come from a moderated t-test of all genes, "
+        "with the Benjamini–Hochberg adjustment."
+    )
+    return " ".join(sentences)
+
+
+_ORIGINS = {
+    "genepen": "GenePEN's objective was solved as printed by Vlassis & Glaab (2015).",
+    "connected_genepen": "Connected GenePEN is genepen's own extension; its search is a heuristic.",
+    "correlation_pen": "Correlation PEN (after Lorbert et al. 2010) used squared correlations.",
+    "graph_pen": "Graph PEN (after Lorbert & Ramadge 2013) used genepen's own penalty matrix.",
+    "network_lasso": "The network lasso is Li & Li's (2008).",
+}
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number or 'no'} {noun}{'s' * (number != 1)}"
+
+
+def _listed(items: Iterable[str]) -> str:
+    *leading, last = items
+    return f"{', '.join(leading)} and {last}" if leading else last

@@ -1,0 +1,229 @@
+"""The result of nested cross-validation, as tables."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.metrics import roc_curve
+
+from ..data.study import Study
+from ..models.folds import Split
+from ..stats.auc import auc
+from ..stats.connectivity import largest_component_share
+from ..stats.performance import corrected_t, cross_validated_auc_interval, score_of_picking_best
+from ..stats.stability import stability_index
+from .methods import ALL_ROWS, COVARIATES_ONLY, Rows
+from .selections import SizedModel, selected_columns
+
+RANDOM_DRAWS = 50
+
+
+@dataclass(frozen=True)
+class FoldResult:
+    """What one method, fitted on one training fold, gave for the held-out samples."""
+
+    scores: NDArray[np.float64]
+    genes: NDArray[np.intp]
+    by_size: dict[int, SizedModel]
+    dual_gap: float
+    seconds: float
+
+
+def independent_samples(study: Study, rows: Rows = ALL_ROWS) -> tuple[int, int]:
+    """The numbers of cases and of controls, counting a patient once in each class."""
+    y = study.y.to_numpy()[rows]
+    patients = np.arange(len(y)) if study.groups is None else study.groups.to_numpy()[rows]
+    return len(set(patients[y == 1])), len(set(patients[y == 0]))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison:
+    """Several methods on the same folds. Start with ``summary`` and ``differences``.
+
+    ``models`` holds each method's final model, tuned and fitted on all samples. Every score comes
+    from the folds instead. Intervals are 95%.
+    """
+
+    study: Study
+    splits: list[Split]
+    repeats: int
+    inner_folds: int
+    equal_genes: int
+    seed: int
+    results: dict[str, list[FoldResult]]
+    models: dict[str, Any]
+
+    def __repr__(self) -> str:
+        return f"Comparison({', '.join(self.results)}; {self.repeats} × {self.n_folds} folds)"
+
+    @property
+    def n_folds(self) -> int:
+        return len(self.splits) // self.repeats
+
+    @property
+    def gene_methods(self) -> list[str]:
+        """The methods but the covariates-only baseline. The first is the reference."""
+        return [method for method in self.results if method != COVARIATES_ONLY]
+
+    @cached_property
+    def folds(self) -> pd.DataFrame:
+        """One row per method and outer fold."""
+        return pd.DataFrame(
+            {
+                "method": method,
+                **self._fold_name(number),
+                "auc": self._auc(number, fit.scores),
+                "n_genes": len(fit.genes),
+                "lcc_share": self._lcc_share(fit.genes),
+                "seconds": fit.seconds,
+            }
+            for method, fits in self.results.items()
+            for number, fit in enumerate(fits)
+        )
+
+    @cached_property
+    def aucs(self) -> pd.DataFrame:
+        """The AUC of every fold (rows) and method (columns)."""
+        return self.folds.pivot(index=["repeat", "fold"], columns="method", values="auc")[
+            list(self.results)
+        ]
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """One row per method: means over the folds, and the size of the final model."""
+        means = self.folds.groupby("method", sort=False)[["auc", "n_genes", "lcc_share"]].mean()
+        counts = independent_samples(self.study)
+        bounds = [
+            cross_validated_auc_interval(self.aucs[m], self.n_folds, *counts) for m in means.index
+        ]
+        final = [selected_columns(self.models[m], self.study.X.columns) for m in means.index]
+        means.insert(1, "auc_low", [low for low, _ in bounds])
+        means.insert(2, "auc_high", [high for _, high in bounds])
+        means["final_n_genes"] = [len(genes) for genes in final]
+        means["final_lcc_share"] = [self._lcc_share(genes) for genes in final]
+        return means.reset_index()
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        """``method``'s AUC minus ``reference``'s for every pair, by the corrected resampled t.
+
+        ``p_holm`` allows for all the pairs, so it holds for one picked after seeing the results.
+        """
+        from statsmodels.stats.multitest import multipletests
+
+        # Folds can agree exactly just because they are small. The error is never taken as less
+        # than the effect of one sample of the smaller class falling from the top to the middle.
+        floor = 0.5 / min(independent_samples(self.study))
+        rows = []
+        for reference, method in combinations(self.results, 2):
+            gaps = self.aucs[method] - self.aucs[reference]
+            rows.append((method, reference, *corrected_t(gaps, self.n_folds, min_error=floor)))
+        columns = ["method", "reference", "auc_difference", "low", "high", "p_value"]
+        table = pd.DataFrame(rows, columns=columns)
+        table["p_holm"] = multipletests(table["p_value"], method="holm")[1] if rows else []
+        return table
+
+    @property
+    def auc_of_picking_best(self) -> float:
+        """What to expect from using whichever method scores best."""
+        return score_of_picking_best(self.aucs[self.gene_methods], self.n_folds)
+
+    @cached_property
+    def by_size(self) -> pd.DataFrame:
+        """Each method held to equal numbers of genes, at the sizes that it reaches in every fold.
+
+        ``cut`` marks a method that cannot get so small and was cut to its largest weights.
+        """
+        rows = []
+        for method, fits in self.results.items():
+            for size in sorted(set.intersection(*(set(fit.by_size) for fit in fits))):
+                sized = [fit.by_size[size] for fit in fits]
+                genes = [model.genes for model in sized]
+                rows.append(
+                    (
+                        method,
+                        size,
+                        np.mean([self._auc(n, model.scores) for n, model in enumerate(sized)]),
+                        np.mean([self._lcc_share(selection) for selection in genes]),
+                        self._median_degree(np.concatenate(genes)),
+                        stability_index(genes, self.study.X.shape[1]),
+                        any(model.is_cut for model in sized),
+                    )
+                )
+        columns = ["method", "n_genes", "auc", "lcc_share", "median_degree", "stability", "cut"]
+        return pd.DataFrame(rows, columns=columns)
+
+    @cached_property
+    def equal_size(self) -> pd.DataFrame:
+        """The rows of ``by_size`` at ``equal_genes``, or at the nearest size that most reach."""
+        table = self.by_size[self.by_size["n_genes"] <= self.equal_genes]
+        reached = table["n_genes"].value_counts()
+        size = reached.index[reached == reached.max()].max()
+        return table[table["n_genes"] == size].reset_index(drop=True)
+
+    @cached_property
+    def random_lcc_share(self) -> pd.Series:
+        """The largest component's mean share among random genes, by their number."""
+        rng, n_genes = np.random.default_rng(self.seed), self.study.X.shape[1]
+        shares = {
+            size: np.mean(
+                [
+                    self._lcc_share(rng.choice(n_genes, size, replace=False))
+                    for _ in range(RANDOM_DRAWS)
+                ]
+            )
+            for size in sorted(set(self.by_size["n_genes"]))
+        }
+        return pd.Series(shares, name="lcc_share", dtype=float).rename_axis("n_genes")
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame:
+        """Every held-out score. Scores of different folds come from different models."""
+        parts = [
+            pd.DataFrame(
+                {
+                    "method": method,
+                    **self._fold_name(number),
+                    "sample": self.study.X.index[test],
+                    "is_case": self.study.y.to_numpy()[test],
+                    "score": fits[number].scores,
+                }
+            )
+            for method, fits in self.results.items()
+            for number, (_, test) in enumerate(self.splits)
+        ]
+        return pd.concat(parts, ignore_index=True)
+
+    @cached_property
+    def roc(self) -> pd.DataFrame:
+        """Each method's sensitivity by false positive rate, averaged over the folds as AUC is."""
+        rates, y = np.linspace(0, 1, 201), self.study.y.to_numpy()
+        curves = {
+            method: np.mean(
+                [
+                    np.interp(rates, *roc_curve(y[test], fit.scores)[:2])
+                    for fit, (_, test) in zip(fits, self.splits, strict=True)
+                ],
+                axis=0,
+            )
+            for method, fits in self.results.items()
+        }
+        return pd.DataFrame(curves, index=pd.Index(rates, name="false_positive_rate"))
+
+    def _fold_name(self, number: int) -> dict[str, int]:
+        return {"repeat": number // self.n_folds + 1, "fold": number % self.n_folds + 1}
+
+    def _auc(self, number: int, scores: NDArray[np.float64]) -> float:
+        return auc(self.study.y.to_numpy()[self.splits[number][1]], scores)
+
+    def _lcc_share(self, genes: NDArray[np.intp]) -> float:
+        network = self.study.network
+        return np.nan if network is None else largest_component_share(network.adjacency, genes)
+
+    def _median_degree(self, genes: NDArray[np.intp]) -> float:
+        network = self.study.network
+        return np.nan if network is None else float(network.degrees.iloc[genes].median())

@@ -1,0 +1,108 @@
+"""The genes of final models: their weights, evidence and stability, as a table and a graph."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..data.network import Network
+from ..data.study import Study
+from ..errors import InputError
+from ..models.folds import make_folds
+from ..stats.connectivity import component_labels
+from ..stats.differential import differential_expression
+from ..stats.stability import selection_frequency
+from .methods import fit_on, with_tuned_settings
+from .parallel import run_tasks
+from .selections import selected_columns
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+def stability_selection(
+    study: Study,
+    models: Mapping[str, Any],
+    subsamples: int = 50,
+    seed: int = 0,
+    n_jobs: int | None = None,
+) -> pd.DataFrame:
+    """How often each gene (rows) is selected when each fitted model is refitted on half the study.
+
+    The models keep their tuned settings. Halves are stratified, keep patients whole and come in
+    complementary pairs (Shah & Samworth 2013), so an odd ``subsamples`` is rounded up.
+    """
+    halves = [half for half, _ in make_folds(study.y, study.groups, 2, -(-subsamples // 2), seed)]
+    estimators = [with_tuned_settings(model) for model in models.values()]
+    selections = run_tasks(partial(_select, study, estimators), halves, "Stability", n_jobs)
+    frequencies = {
+        method: selection_frequency(chosen, study.X.shape[1])
+        for method, chosen in zip(models, zip(*selections, strict=True), strict=True)
+    }
+    return pd.DataFrame(frequencies, index=study.X.columns.rename("gene"))
+
+
+def _select(study: Study, estimators: list[Any], rows: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+    return [selected_columns(fit_on(e, study, rows), study.X.columns) for e in estimators]
+
+
+def gene_table(
+    study: Study, models: Mapping[str, Any], frequencies: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """One row per linear model and selected gene, the most influential first.
+
+    ``weight`` is in log odds per unit of expression, and ``standardised_weight`` per standard
+    deviation. ``component`` counts from 1 for the largest. ``link`` marks a gene chosen only to
+    join others. ``log_fold_change`` and ``fdr`` come from the moderated t-test of all genes.
+    """
+    evidence = _differential(study)
+    parts = []
+    for method, model in models.items():
+        if not hasattr(model, "gene_scales_"):
+            continue
+        columns = selected_columns(model, study.X.columns)
+        genes, weights = study.X.columns[columns], model.coef_[0, columns]
+        table = pd.DataFrame({"method": method, "gene": genes, "weight": weights})
+        table["standardised_weight"] = weights * model.gene_scales_[columns]
+        table[["log_fold_change", "fdr"]] = evidence[columns]
+        if frequencies is not None:
+            table["frequency"] = (
+                frequencies[method].to_numpy()[columns] if method in frequencies else np.nan
+            )
+        table = table.sort_values("standardised_weight", key=lambda w: -w.abs(), kind="stable")
+        ranked = columns[table.index]
+        if study.network is None:
+            table["component"] = np.arange(len(table)) + 1
+        else:
+            table["component"] = component_labels(study.network.adjacency, ranked) + 1
+            table["degree"] = study.network.degrees.to_numpy()[ranked]
+        table["link"] = table["gene"].isin(getattr(model, "link_genes_", []))
+        if study.true_genes is not None:
+            table["planted"] = table["gene"].isin(study.true_genes)
+        parts.append(table)
+    if not parts:
+        raise InputError("A gene table needs at least one of genepen's linear models.")
+    return pd.concat(parts, ignore_index=True)
+
+
+def _differential(study: Study) -> NDArray[np.float64]:
+    table = differential_expression(study.X, study.y, study.covariates, study.groups)
+    return table[["log_fold_change", "fdr"]].to_numpy()
+
+
+def subnetwork_graph(genes: pd.DataFrame, network: Network | None) -> nx.Graph:
+    """One method's rows of ``gene_table`` as nodes with attributes, and the edges among them."""
+    import networkx as nx
+
+    graph = nx.Graph() if network is None else network.restrict(genes["gene"]).to_networkx()
+    # In GraphML, "weight" already names the edges' attribute.
+    nodes = genes.drop(columns="method").rename(columns={"weight": "coefficient"})
+    for row in nodes.to_dict("records"):
+        # Cytoscape cannot read "nan", so an unknown value is left out.
+        graph.add_node(row.pop("gene"), **{k: v for k, v in row.items() if pd.notna(v)})
+    return graph
