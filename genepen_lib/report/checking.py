@@ -118,10 +118,10 @@ class Checker:
         return converted
 
     def _input(self, text: str, where: str) -> Input:
-        if is_download_name(text):
-            return Input(where, text)
         if text in self.moved:
             return Input(where, self.moved[text])
+        if is_download_name(text):
+            return Input(where, text)
         typed = any(f"{where}.".replace("[", ".").startswith(f"{name}.") for name in self.typed)
         places = [self.folder, Path.cwd()] if typed else [self.folder]
         # The file's own name is kept even if it is a link, because its ending tells the format.

@@ -26,6 +26,7 @@ from .record import write_atomically
 from .stopping import RunFailed, deferring_stops
 
 NOTEBOOK_FILE = "notebook.ipynb"
+LONGEST_SOCKET_FOLDER = 85  # A socket's whole path may have 104 bytes
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 # A failure is told once, by the exception.
@@ -87,7 +88,9 @@ def _run_cells(progress: _Progress, folder: Path) -> list[Path]:
             # With no folders to search, "python3" is always the running interpreter.
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
             # Private sockets, because other users of a shared machine can listen on a port.
-            transport="ipc" if os.name == "posix" else "tcp",
+            transport="ipc"
+            if os.name == "posix" and len(private) < LONGEST_SOCKET_FOLDER
+            else "tcp",
             connection_file=str(Path(private, "kernel.json")),
             log=_quiet,
         )

@@ -1,8 +1,10 @@
 """HTML from the templates beside this file. Every value is escaped unless it is ``Markup``."""
 
+import re
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 TEMPLATES = Path(__file__).parent / "templates"
 
@@ -20,6 +22,14 @@ def readable(value: object) -> str:
     return f"{value:#.3g}" if abs(value) >= 1e-3 else f"{value:.1e}"
 
 
+def with_interval(text: str) -> str:
+    """Keep the interval of an estimate, as in ``0.94 (0.88 to 0.98)``, quiet and on one line."""
+    parts = re.fullmatch(r"(\S*\d%?) (\(\S*\d.{0,20}\))", text)
+    return (
+        Markup('{} <span class="gp-interval">{}</span>').format(*parts.groups()) if parts else text
+    )
+
+
 _environment = Environment(
     loader=FileSystemLoader(TEMPLATES),
     autoescape=True,
@@ -27,7 +37,7 @@ _environment = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_environment.filters["readable"] = readable
+_environment.filters.update(readable=readable, with_interval=with_interval)
 
 
 def render(template: str, **values: object) -> str:

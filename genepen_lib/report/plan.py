@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -121,6 +122,7 @@ def _where_it_belongs(name: str, available: dict[str, Path]) -> str:
     advice = suggestion(name, [*TOP_LEVEL, "sweep", *available])
     if not advice.endswith("?"):
         for notebook, path in available.items():
-            if name in read_notebook(path).own_parameters:
-                return f"Did you mean '{notebook}.{name}'? Indent it under its notebook's name."
+            with suppress(InputError):
+                if name in read_notebook(path).own_parameters:
+                    return f"Did you mean '{notebook}.{name}'? Indent it under its notebook's name."
     return advice

@@ -43,14 +43,11 @@ def current_versions() -> dict[str, str]:
 
 class InputRecord(BaseModel):
     parameter: str
+    name: str
     path: str  # As in params.yaml: relative to the run folder, or the name of a download
     original_path: str | None  # None for a download
     sha256: str
     size: int
-
-    @property
-    def name(self) -> str:
-        return self.path.rpartition("/")[2]
 
 
 class NotebookRecord(BaseModel):

@@ -95,6 +95,7 @@ def _new_record(plan: Plan, folder: Path) -> RunRecord:
         inputs=[
             InputRecord(
                 parameter=item.parameter,
+                name=item.file().name,
                 path=item.seen_from(folder),
                 original_path=str(item.source) if isinstance(item.source, Path) else None,
                 sha256=checksum(item.file()),

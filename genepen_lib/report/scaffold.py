@@ -43,10 +43,11 @@ def start_study(folder: Path, source: str | None = None) -> tuple[list[Path], li
             INTRODUCTION,
             "".join(_setting(name, it) for name, it in TOP_LEVEL.items() if name != "data"),
             _drafted_data(source, folder) if source else SIMULATED_DATA,
-            "# Each notebook with a section runs.\n",
+            '# Each notebook with a section runs. To add one, remove the "# " before its name.\n',
             *(
-                _section(name, read_notebook(notebooks[name]))
+                _section(name, notebook)
                 for name in sorted(notebooks, key=lambda name: name != FIRST_NOTEBOOK)
+                if "output_dir" in (notebook := read_notebook(notebooks[name])).parameters
             ),
         ]
     )
@@ -70,8 +71,8 @@ def _drafted_data(source: str, folder: Path) -> str:
 
 def _section(name: str, notebook: Notebook) -> str:
     settings = "".join(_setting(key, it) for key, it in notebook.own_parameters.items())
-    heading = f"{name}:  # {notebook.title}\n"
-    return ("" if name == FIRST_NOTEBOOK else "# ") + heading + textwrap.indent(settings, "  ")
+    section = f"{name}:  # {notebook.title}\n" + textwrap.indent(settings, "  ")
+    return section if name == FIRST_NOTEBOOK else textwrap.indent(section, "# ")
 
 
 def _setting(name: str, parameter: Parameter) -> str:

@@ -27,6 +27,8 @@ def run_sweep(
     entries = {name: PartRecord(settings=part.settings) for name, part in parts.items()}
     record = SweepRecord(study=study, parts=entries)
     with claim(folder, SweepRecord):
+        for notebook in {notebook for part in parts.values() for notebook in part.plan.notebooks}:
+            (folder / f"{notebook}_summary.csv").unlink(missing_ok=True)
         try:
             for position, (name, part) in enumerate(parts.items(), start=1):
                 entries[name].status = "running"

@@ -96,8 +96,8 @@ class Verifier:
                     f"The input {path} ({item.parameter}) has changed: its SHA-256 checksum begins "
                     f"{checksum(path)[:12]}, and was {item.sha256[:12]}."
                 )
-            else:
-                found[item.path] = path
+            elif item.original_path or (self.inputs and path.is_relative_to(self.inputs.resolve())):
+                found[item.path] = path  # A download that was fetched again keeps its name.
         return found
 
     def _locate(self, item: InputRecord, folder: Path) -> Path | None:

@@ -47,6 +47,10 @@ def test_downloads_and_files_that_no_parameter_names_are_checked(workspace, monk
     assert "The input annotation.txt has changed" in said
     cached.write_text("a new release")
     assert "(first.sets) has changed" in workspace.command("verify", workspace.out).stdout
+    beside.write_text("one")
+    (workspace.folder / "notebooks/numbers.txt").write_text("1 2 3")
+    options = ["--trust-notebooks", "--inputs", "notebooks"]
+    assert workspace.command("verify", workspace.out, *options).exit_code == 0
 
 
 @pytest.mark.parametrize(
