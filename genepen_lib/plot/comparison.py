@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import PercentFormatter
 
 from ..studies.comparison import Comparison
@@ -23,7 +24,12 @@ def accuracy_figure(comparison: Comparison) -> Figure:
     methods = list(comparison.results)
     size = (WIDTH, 1.1 + 0.32 * len(methods))
     figure, axes = plt.subplots(
-        1, min(2, len(methods)), figsize=size, sharey=True, squeeze=False, layout="constrained"
+        1,
+        min(2, len(methods)),
+        figsize=size,
+        sharey=True,
+        squeeze=False,
+        layout=ConstrainedLayoutEngine(wspace=0.06),
     )
     plot_aucs(comparison.summary, comparison.folds, axes[0, 0])
     if len(methods) > 1:
@@ -68,14 +74,14 @@ def plot_differences(differences: pd.DataFrame, methods: list[str], ax: Axes | N
     ax.axvline(0, **CHANCE)
     _label_rows(ax, methods)
     reach = np.abs(ax.get_xlim()).max()
-    ax.set(xlim=(-reach, reach), xlabel="← worse      Difference in AUC      better →")
+    ax.set(xlim=(-reach, reach), xlabel="Difference in AUC (right is better)")
     ax.set_title(f"Against {plain(method_label(methods[0]))}, fold by fold")
     return ax
 
 
 def plot_roc(roc: pd.DataFrame, aucs: Mapping[str, float], ax: Axes | None = None) -> Axes:
     """Mean ROC curves, the first methods on top."""
-    ax = axes_or_new(ax, (6.6, 3.8))
+    ax = axes_or_new(ax, (6.4, 3.8))
     for rank, method in enumerate(roc.columns):
         ax.plot(
             [0, *roc.index],
@@ -86,7 +92,7 @@ def plot_roc(roc: pd.DataFrame, aucs: Mapping[str, float], ax: Axes | None = Non
             label=f"{plain(method_label(method))} ({aucs[method]:.2f})",
         )
     ax.plot([0, 1], [0, 1], **CHANCE)
-    ax.set(xlim=(-0.02, 1), ylim=(0, 1.02), aspect="equal")
+    ax.set(xlim=(-0.02, 1), ylim=(0, 1.02))
     ax.set(xlabel="False positive rate (1 − specificity)", ylabel="Sensitivity")
     ax.legend(title="Method (AUC)", loc="center left", bbox_to_anchor=(1.03, 0.5), alignment="left")
     return ax
@@ -129,11 +135,14 @@ def plot_degrees(genes: pd.DataFrame, degrees: pd.Series, ax: Axes | None = None
         ax.plot([low, high], [row, row], color=colour, linewidth=1)
         if row:
             heights = row + rng.uniform(-0.24, 0.24, len(values))
-            ax.plot(values, heights, ".", color=colour, markersize=4, alpha=0.6, mew=0)
+            ax.plot(values, heights, ".", color=colour, markersize=6, alpha=0.6, mew=0)
         ax.plot([median] * 2, [row - 0.31, row + 0.31], color=INK, linewidth=1.8)
     ax.axvline(degrees.median(), **CHANCE)
     ax.set_xscale("symlog", linthresh=1, linscale=0.3)
-    ax.set(xlim=(-0.3, 1.2 * degrees.max()), xlabel="Degree: partners among the measured genes")
+    ax.set(
+        xlim=(0.85 * degrees.min() - 0.3, 1.2 * degrees.max()),
+        xlabel="Degree: partners among the measured genes",
+    )
     _plain_log_ticks(ax, [0, 1, 3, 10, 30, 100, 300, 1000, 3000])
     _label_rows(ax, groups)
     return ax

@@ -12,13 +12,13 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader
 
 from . import gene_drawing
-from .gene_drawing import GeneDrawing, colour_limit, draw_genes
+from .gene_drawing import colour_limit, draw_genes
 from .subnetwork import describe_connectivity
 
 if TYPE_CHECKING:
     import networkx as nx
 
-WIDTH, HEIGHT = 760, 560  # The drawing's width in points, and the frame's height in pixels.
+HEIGHT = 560  # Of the frame, in pixels
 DETAILS = {
     "log_fold_change": "log₂ fold change: {:+.2f}",
     "fdr": "FDR: {:.2g}",
@@ -44,20 +44,23 @@ def network_view(graphs: Mapping[str, nx.Graph]) -> str:
 def network_page(graphs: Mapping[str, nx.Graph]) -> str:
     """The view as a page of its own."""
     limit = colour_limit(graphs.values())
-    panels = [_panel(title, g, draw_genes(g, WIDTH, limit)) for title, g in graphs.items()]
+    panels = [_panel(title, graph, limit) for title, graph in graphs.items()]
     loader = FileSystemLoader(Path(__file__).parent / "templates")
     environment = Environment(loader=loader, autoescape=True, trim_blocks=True)
     template = environment.get_template("network_view.html")
-    return template.render(panels=panels, width=WIDTH, look=gene_drawing)
+    return template.render(panels=panels, look=gene_drawing)
 
 
-def _panel(title: str, graph: nx.Graph, drawing: GeneDrawing) -> dict[str, Any]:
+def _panel(title: str, graph: nx.Graph, limit: float) -> dict[str, Any]:
+    width = round(max(480, 78 * len(graph) ** 0.5))  # About as wide as the frame, for its height
+    drawing = draw_genes(graph, width, limit)
     genes = drawing.genes.assign(name=drawing.genes.index.astype(str))
     genes[["x", "y"]] = np.round(drawing.layout.centres, 1)
     genes[["width", "height"]] = np.round(drawing.layout.sizes, 1)
     genes["details"] = [_details(graph.nodes[gene]) for gene in genes.index]
     return {
         "title": title,
+        "width": width,
         "subtitle": describe_connectivity(graph),
         "genes": genes.to_dict("records"),
         "drawing": drawing,

@@ -30,7 +30,7 @@ from .gene_drawing import (
     colour_limit,
     draw_genes,
 )
-from .style import INK
+from .style import INK, WIDTH
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -53,7 +53,7 @@ def plot_subnetwork(graph: nx.Graph, ax: Axes | None = None, limit: float | None
 
 
 def subnetwork_figure(
-    graphs: Mapping[str, nx.Graph], width: float = 10.0, limit: float | None = None
+    graphs: Mapping[str, nx.Graph], width: float = WIDTH, limit: float | None = None
 ) -> Figure:
     """Titled subnetworks on one colour scale, with a key, in a figure as tall as they need.
 
@@ -121,7 +121,7 @@ def _dial(centre: tuple[float, float], share: float) -> list[Patch]:
     """A clock face filled clockwise from the top (y points down)."""
     return [
         Circle(centre, DIAL_RADIUS, facecolor="white", edgecolor=INK, linewidth=0.4),
-        Wedge(centre, DIAL_RADIUS, -90, -90 + 360 * share + 1e-6, facecolor=INK, linewidth=0),
+        Wedge(centre, DIAL_RADIUS, -90, -90 + 360 * share, facecolor=INK, linewidth=0),
     ]
 
 
@@ -181,18 +181,16 @@ def _add_title(ax: Axes, title: str, graph: nx.Graph, width: float) -> None:
 def _add_key(figure: Figure, drawings: Sequence[GeneDrawing], limit: float) -> None:
     """The colour bar, and only those marks that the figure uses."""
     columns = [drawing.genes for drawing in drawings]
-    left = MARGIN + 8
+    left = MARGIN + 16
     if any(genes["log_fold_change"].any() for genes in columns):
         scale = ScalarMappable(Normalize(-limit, limit), FOLD_CHANGE_COLOURS)
         cax = _add_axes(figure, left, 20, 150, 8)
         bar = figure.colorbar(scale, cax, orientation="horizontal", extend="both")
-        bar.set_ticks([-limit, 0, limit], labels=[f"−{limit:g}", "0", f"+{limit:g}"])
+        bar.set_ticks([-limit, 0, limit], labels=[f"−{limit:g} down", "0", f"+{limit:g} up"])
         bar.outline.set_visible(False)
         cax.tick_params(labelsize=FONT_SIZE, length=2)
-        cax.set_title(
-            "down    log₂ fold change    up", size=FONT_SIZE, weight="normal", loc="center", pad=4
-        )
-        left += 178
+        cax.set_title("log₂ fold change", size=FONT_SIZE, weight="normal", loc="center", pad=4)
+        left += 184
 
     ax = _add_axes(figure, left, 0, 10, 25)
     ax.set_axis_off()

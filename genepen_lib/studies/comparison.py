@@ -45,7 +45,8 @@ class Comparison:
     """Several methods on the same folds. Start with ``summary`` and ``differences``.
 
     ``models`` holds each method's final model, tuned and fitted on all samples. Every score comes
-    from the folds instead. Intervals are 95%.
+    from the folds instead. Intervals are 95%. ``left_out`` says why a default method could not
+    be fitted.
     """
 
     study: Study
@@ -56,6 +57,7 @@ class Comparison:
     seed: int
     results: dict[str, list[FoldResult]]
     models: dict[str, Any]
+    left_out: dict[str, str]
 
     def __repr__(self) -> str:
         return f"Comparison({', '.join(self.results)}; {self.repeats} × {self.n_folds} folds)"

@@ -18,6 +18,7 @@ from ..models.folds import Split, make_folds
 from .comparison import Comparison, FoldResult, independent_samples
 from .methods import (
     COVARIATES_ONLY,
+    METHODS,
     available_methods,
     case_scores,
     fit_on,
@@ -47,8 +48,8 @@ def nested_cross_validation(
 
     Parameters
     ----------
-    methods : names from ``METHODS``; by default all that the study allows. Each tunes itself in
-        every training fold, by ``inner_folds``-fold cross-validation.
+    methods : names from ``METHODS``; by default all that the study and ``settings`` allow. Each
+        tunes itself in every training fold, by ``inner_folds``-fold cross-validation.
     classifiers : any further scikit-learn classifiers, by name. They get the genes, and the
         covariates only if they have a ``covariates`` parameter.
     folds, repeats : the outer partitions: stratified, with each patient in one fold.
@@ -76,8 +77,19 @@ def nested_cross_validation(
     sizes = sorted(size for size in {*SIZES, equal_genes} if size <= study.X.shape[1])
     # The final fits, on all samples, share the batch so that no worker waits.
     tasks = [(estimator, split) for split in [None, *splits] for estimator in estimators.values()]
-    results = run_tasks(partial(_fit_and_score, study, sizes), tasks, "Cross-validation", n_jobs)
-    by_method = {name: results[i :: len(estimators)] for i, name in enumerate(estimators)}
+    results = run_tasks(
+        partial(_result_or_refusal, study, sizes), tasks, "Cross-validation", n_jobs
+    )
+    by_method, left_out = {}, {}
+    for position, name in enumerate(estimators):
+        fits = results[position :: len(estimators)]
+        refusal = next((fit for fit in fits if isinstance(fit, InputError)), None)
+        if refusal is None:
+            by_method[name] = fits
+        elif methods is None and position > 0 and name in METHODS:
+            left_out[name] = str(refusal)
+        else:
+            raise refusal
     return Comparison(
         study=study,
         splits=splits,
@@ -87,6 +99,7 @@ def nested_cross_validation(
         seed=seed,
         results={name: fits[1:] for name, fits in by_method.items()},
         models={name: fits[0] for name, fits in by_method.items()},
+        left_out=left_out,
     )
 
 
@@ -123,9 +136,19 @@ def _imputing(classifier: BaseEstimator) -> BaseEstimator:
     return Pipeline([("training_means", SimpleImputer(keep_empty_features=True)), *steps])
 
 
-def _fit_and_score(study: Study, sizes: list[int], task: tuple[BaseEstimator, Split | None]) -> Any:
+def _result_or_refusal(
+    study: Study, sizes: list[int], task: tuple[BaseEstimator, Split | None]
+) -> Any:
+    try:
+        return _fit_and_score(study, sizes, *task)
+    except InputError as refusal:
+        return refusal
+
+
+def _fit_and_score(
+    study: Study, sizes: list[int], estimator: BaseEstimator, split: Split | None
+) -> Any:
     """One fold's ``FoldResult`` or, without a split, the model fitted on all samples."""
-    estimator, split = task
     if split is None:
         return fit_on(estimator, study)
     train, test = split

@@ -78,3 +78,14 @@ def test_names_are_never_read_as_formulas():
     with plt.rc_context({"svg.fonttype": "none"}):
         figure.savefig(svg, format="svg")
     assert r">$\bad$<" in svg.getvalue()
+
+
+def test_the_dial_darkens_all_the_way_from_never_to_always():
+    def darkness(frequency):
+        graph = nx.Graph()
+        graph.add_node("A", frequency=frequency)
+        canvas = plot_subnetwork(graph, plt.subplots(figsize=(1, 1), dpi=200)[1]).figure.canvas
+        canvas.draw()
+        return -np.asarray(canvas.buffer_rgba()).mean()
+
+    assert np.all(np.diff([darkness(share) for share in (0.0, 0.1, 0.5, 0.9, 1.0)]) > 0)

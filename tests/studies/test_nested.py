@@ -196,3 +196,13 @@ def test_a_tiny_class_gets_fewer_folds_or_a_refusal(study):
 def test_a_misspelt_method_is_refused_with_the_nearest_name(study):
     with pytest.raises(gp.InputError, match="Did you mean 'lasso'"):
         nested_cross_validation(study, ["laso"])
+
+
+def test_a_default_method_that_cannot_meet_the_cap_is_left_out_and_a_named_one_refused(study):
+    plain = replace(study, network=None)
+    result = nested_cross_validation(plain, max_genes=5, **QUICK)
+    assert result.gene_methods == ["elastic_net", "lasso"]
+    assert "max_genes=5" in result.left_out["correlation_pen"]
+    assert result.folds["n_genes"].max() <= 5
+    with pytest.raises(gp.InputError, match="max_genes=5"):
+        nested_cross_validation(plain, ["lasso", "correlation_pen"], max_genes=5, **QUICK)

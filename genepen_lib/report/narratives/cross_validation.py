@@ -105,21 +105,23 @@ def _recurring_genes(comparison: Comparison, genes: pd.DataFrame) -> Iterator[st
     if "frequency" not in genes:
         return
     chosen = genes[genes["method"].isin(featured_methods(comparison))]
-    best = chosen.groupby("gene", sort=False)["frequency"].max()
-    recurring = best[best >= RECURRING].sort_values(ascending=False, kind="stable")
+    recurring = chosen[chosen["frequency"] >= RECURRING]
     if len(recurring):
-        lead = ":" if len(recurring) <= 6 else ", led by"
-        verb = "comes" if len(recurring) == 1 else "come"
+        counts = [
+            f"{(recurring['method'] == method).sum()} of {method_label(method)}'s {len(rows)}"
+            for method, rows in chosen.groupby("method", sort=False)
+        ]
+        leaders = recurring.sort_values("frequency", ascending=False, kind="stable")["gene"]
         yield (
-            f"Of these {len(best)} genes, {len(recurring)} {verb} back in at least half of the "
-            f"refits on half the samples{lead} {_listed(map(str, recurring.index[:6]))}."
+            "In refits on random halves of the samples, the genes chosen at least half the time "
+            f"are {_listed(counts)}, led by {_listed(map(str, leaders.unique()[:5]))}."
         )
-        if len(recurring) < len(best):
+        if len(recurring) < len(chosen):
             yield "The others depend more on which samples were collected."
-    elif len(best):
+    elif len(chosen):
         yield (
-            "None of these genes comes back in half of the refits on half the samples, so expect "
-            "another cohort to give another list."
+            "In refits on random halves of the samples, none of these genes is chosen even half "
+            "the time, so expect another cohort to give another list."
         )
 
 
@@ -135,7 +137,7 @@ def _ranking(comparison: Comparison) -> Iterator[str]:
         return
     yield f"The {len(aucs)} methods compared range from {low} to {high} in AUC."
     if clear.empty:
-        yield "No difference between two of them is larger than chance could explain."
+        yield "Allowing for the number of comparisons, none is clearly ahead of another."
     else:
         pair = clear.loc[clear["p_holm"].idxmin()]
         names = [method_label(pair["method"]), method_label(pair["reference"])]
@@ -158,6 +160,14 @@ def _planted(comparison: Comparison, genes: pd.DataFrame) -> Iterator[str]:
         for method in featured_methods(comparison)
     ]
     yield f"The study is simulated. Of its {len(planted)} planted genes, {_listed(found)}."
+
+
+def notices(comparison: Comparison, folds: int) -> list[str]:
+    """Where the run differs from what was asked for."""
+    said = [f"{method_label(m)} is left out. {why}" for m, why in comparison.left_out.items()]
+    if comparison.n_folds < folds:
+        said.append(f"The smaller class fills only {comparison.n_folds} of the {folds} folds.")
+    return said
 
 
 def figure_caption(comparison: Comparison, genes: pd.DataFrame) -> str:
@@ -205,12 +215,10 @@ def degree_sentences(comparison: Comparison, genes: pd.DataFrame) -> str:
     featured = medians[[method for method in featured_methods(comparison) if method in medians]]
     typical = network.degrees[network.degrees > 0].median()
     listed = [f"{median:g} among {method_label(m)}'s genes" for m, median in featured.items()]
-    text = "The median degree is " + _listed(
-        [
-            *listed,
-            f"{network.degrees.median():g} among all genes ({typical:g} among those with an edge).",
-        ]
-    )
+    overall = f"{network.degrees.median():g} among all genes"
+    if typical != network.degrees.median():
+        overall += f" ({typical:g} among those with an edge)"
+    text = f"The median degree is {_listed([*listed, overall])}."
     drifting = [method_label(method) for method in featured.index[featured >= 2 * typical]]
     if drifting:
         text += f" Part of the connectivity of {_listed(drifting)} may thus come from hubs."
@@ -245,7 +253,8 @@ def methods_paragraph(comparison: Comparison, subsamples: int) -> str:
     sentences += [
         f"The largest duality gap of a tuned model was {np.nanmax(gaps):.1e}.",
         "AUC was computed in each fold and averaged; its 95% interval spans those of the corrected "
-        "resampled t (Nadeau & Bengio 2003) and of Newcombe's (2006) score method.",
+        "resampled t (Nadeau & Bengio 2003) and of Newcombe's (2006) score method at half the "
+        "sample size, a conservative choice of ours.",
         "Methods were compared fold by fold with the same t-test and Holm's adjustment, and at "
         "equal numbers of genes by Nogueira's (2018) stability index.",
         "Final models were tuned and fitted on all samples.",

@@ -30,12 +30,12 @@ def readable_summary(comparison: Comparison) -> pd.DataFrame:
     return _labelled(
         {
             "AUC (95% interval)": _with_interval(summary[["auc", "auc_low", "auc_high"]], ".2f"),
-            f"Difference from {method_label(reference)}": _with_interval(
+            f"Against {method_label(reference)}": _with_interval(
                 pairs[["auc_difference", "low", "high"]], "+z.2f"
             ),
             "Genes": summary["n_genes"].round(),
-            "In largest component": _percent(summary["lcc_share"]),
-            "Genes in final model": summary["final_n_genes"],
+            "Largest component": _percent(summary["lcc_share"]),
+            "Final genes": summary["final_n_genes"],
         },
         summary.index,
     )
@@ -48,7 +48,7 @@ def readable_equal_size(comparison: Comparison) -> pd.DataFrame:
         {
             "Genes": table["n_genes"].astype(str) + table["cut"].map({True: " (cut)", False: ""}),
             "AUC": table["auc"].map("{:.2f}".format),
-            "In largest component": _percent(table["lcc_share"]),
+            "Largest component": _percent(table["lcc_share"]),
             "Median degree": table["median_degree"],
             "Stability": table["stability"].map("{:z.2f}".format),
         },

@@ -1,0 +1,94 @@
+"""The cross-validation report's sentences, and the notebook itself."""
+
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+from click.testing import CliRunner
+
+import genepen_lib as gp
+from genepen_lib.cli.main import main
+from genepen_lib.report.narratives import cross_validation as story
+from genepen_lib.report.narratives import cross_validation_tables as readable
+from genepen_lib.studies.gene_tables import gene_table
+
+
+def compare(study, methods, **settings):
+    result = gp.nested_cross_validation(study, methods, folds=4, inner_folds=2, **settings)
+    genes = gene_table(study, result.models)
+    return result, genes, " ".join(story.findings(result, genes))
+
+
+def test_noise_is_called_no_result_even_when_no_gene_is_selected():
+    noise = gp.simulate_study(n_samples=24, n_genes=100, signal="none")
+    result, genes, text = compare(noise, ["lasso"], alphas=[10.0])
+    assert "did not clearly tell" in text
+    assert "leads at best" in text
+    assert "selects no genes" in text
+    assert "only 12 samples" in text
+    assert len(readable.featured_graphs(result, genes)["Lasso"]) == 0
+    assert readable.readable_genes(genes).empty
+    assert readable.readable_equal_size(result).empty
+
+
+def test_genes_get_no_credit_for_what_a_covariate_predicts():
+    noise = gp.simulate_study(n_samples=80, n_genes=100, signal="none")
+    age = 2 * noise.y + np.random.default_rng(0).normal(size=80)
+    *_, text = compare(replace(noise, covariates=age.to_frame("age")), ["lasso"])
+    assert "Every model includes age" in text
+    assert "not shown to add anything" in text
+
+
+def test_a_clear_difference_names_the_better_method_first():
+    from sklearn.dummy import DummyClassifier
+
+    study = gp.simulate_study(n_samples=60, n_genes=100, n_true_genes=10, effect=1.5)
+    *_, text = compare(study, ["genepen"], classifiers={"Guessing": DummyClassifier()})
+    assert "very well" in text
+    assert "GenePEN over Guessing" in text
+
+
+@pytest.fixture(scope="module")
+def study_files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("study")
+    study = gp.simulate_study(n_samples=40, n_genes=80, n_true_genes=8, effect=1.5)
+    (study.X.T + 8).rename_axis("gene").to_csv(folder / "expression.csv")
+    labels = study.y.map({1: "ill", 0: "well"}).rename("label").rename_axis("sample")
+    labels.to_csv(folder / "samples.csv")
+    edges = nx.to_pandas_edgelist(study.network.to_networkx(), "gene1", "gene2")
+    edges[["gene1", "gene2"]].to_csv(folder / "network.csv", index=False)
+    return folder, study
+
+
+def test_the_notebook_writes_tables_graphs_and_models_that_agree(study_files):
+    folder, study = study_files
+    data = {name: f"{name}.csv" for name in ("expression", "samples", "network")}
+    settings = {"methods": ["genepen", "connected_genepen"], "folds": 2, "repeats": 1}
+    settings |= {
+        "inner_folds": 2,
+        "subsamples": 4,
+        "null_genes": 8,
+        "rewirings": 2,
+        "random_sets": 2,
+    }
+    parameters = {"data": {**data, "label": "label", "case": "ill"}, "cross_validation": settings}
+    (folder / "study.yaml").write_text(yaml.safe_dump(parameters))
+    run = CliRunner().invoke(main, ["run", str(folder / "study.yaml"), "-o", str(folder / "out")])
+    assert run.exit_code == 0, run.output
+
+    out = folder / "out" / "cross_validation"
+    summary = pd.read_csv(out / "tables/summary.csv", index_col="method")
+    assert (summary["auc"] > 0.9).all()
+    assert {"n_genes", "lcc_share"} <= set(summary)
+    genes = pd.read_csv(out / "tables/genes.csv")
+    for method in settings["methods"]:
+        chosen = set(genes.loc[genes["method"] == method, "gene"])
+        assert len(chosen) == summary.loc[method, "final_n_genes"]
+        assert len(chosen & set(study.true_genes)) >= 4
+        assert set(nx.read_graphml(out / f"networks/{method}.graphml")) == chosen
+        saved = (out / f"models/{method}.json").read_text()
+        assert all(f'"{gene}"' in saved for gene in chosen)
+    assert "tells ill from well very well" in (folder / "out/index.html").read_text()
