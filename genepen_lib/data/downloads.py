@@ -61,6 +61,13 @@ def resolve(source: InputFile) -> Path:
     return _fetch_geo(name.upper())
 
 
+def cache_folder() -> Path:
+    """GENEPEN_CACHE, or else the system's usual place for caches."""
+    import pooch
+
+    return Path(os.environ.get("GENEPEN_CACHE") or pooch.os_cache("genepen")).expanduser()
+
+
 def checksum(path: Path) -> str:
     """The SHA-256 of a file."""
     with path.open("rb") as file:
@@ -96,7 +103,7 @@ def _fetch(service: str, remote_path: str) -> Path:
     import pooch
 
     url = f"{os.environ.get(f'GENEPEN_{service}_URL', SERVICES[service]).rstrip('/')}/{remote_path}"
-    cache = Path(os.environ.get("GENEPEN_CACHE") or pooch.os_cache("genepen")).expanduser()
+    cache = cache_folder()
     path = cache / remote_path.rpartition("/")[2]
     record = path.with_name(f"{path.name}.sha256")
     if path.is_file() and record.is_file() and record.read_text().split()[:1] == [checksum(path)]:

@@ -24,6 +24,9 @@ TRIAL_BYTES = 64 * 2**20
 FIRST_CHUNK_BYTES = 2**17
 CHUNK_BYTES = 2**23
 
+# Every file that this process has read, for the run's record of checksums.
+files_opened: set[Path] = set()
+
 
 def find_file(source: InputFile) -> Path:
     """The existing file that a path or the name of a download stands for."""
@@ -35,6 +38,7 @@ def find_file(source: InputFile) -> Path:
         hint = suggestion(path.name, beside) if beside else ""
         raise InputError(f"{path} does not exist. {hint}".strip())
     check_size(path, path.stat().st_size)
+    files_opened.add(path.absolute())
     return path
 
 
@@ -91,6 +95,11 @@ def read_chunks(path: Path) -> Iterator[bytes]:
         raise InputError(f"{path.name} is cut short. Download or copy it again.") from None
     except (OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError) as error:
         raise InputError(f"{path.name} cannot be read: {error}.") from None
+
+
+def first_chunk(path: Path) -> bytes:
+    """The first lines, to tell the format by."""
+    return next(read_chunks(path), b"")
 
 
 def decode(content: bytes, name: str, lines_before: Callable[[], int] = int) -> str:

@@ -1,0 +1,179 @@
+"""Prepare new samples as a study's were prepared, even one at a time."""
+
+import inspect
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from ..errors import InputError, examples
+from ..parameter_types import InputFile
+from .expression_files import Expression, Format, check_matrix
+from .identifiers import read_hgnc
+from .loading import load_study
+from .matrix import Matrix
+from .preprocessing import Transform, choose_transform, collapse_probes, standardized
+from .probes import Probes, assign_genes, gene_entries
+from .samples import Samples, read_with_samples
+from .scaling import LARGEST_LOG, SCALE_WORDS, Scale, check_one_scale, detect_scale
+from .study import Study
+from .tables import unique_names
+from .traits import find_covariates
+
+# From this many rows on, a file is taken to describe whole samples, whatever its platform.
+WHOLE_PROFILE = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class NewSamples:
+    """``X`` has the study's genes that the new file measures, in the study's order."""
+
+    X: pd.DataFrame
+    covariates: pd.DataFrame | None
+    notes: tuple[str, ...]
+
+
+def load_samples(
+    expression: Expression,
+    preprocessing: dict[str, Any],
+    *,
+    samples: Samples | None = None,
+    covariates: list[str] | None = None,
+    probes: Probes | None = None,
+    gene_column: str | None = None,
+    hgnc: InputFile | None = None,
+    scale: Scale | Literal["auto"] = "auto",
+    format: Format = "auto",
+    sample_column: str | None = None,
+    drop_unmatched: bool = False,
+    expression_sheet: str | None = None,
+    samples_sheet: str | None = None,
+    layer: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+) -> NewSamples:
+    """Read unlabelled samples, and repeat ``preprocessing``, a ``Study``'s record, on them.
+
+    A gene is built from the study's own probes where the file has them all, and otherwise from
+    the file's rows for it. An empty record, as a simulated study has, takes the values as given.
+    The other arguments are those of ``load_study``.
+    """
+    recorded: dict[str, list[str]] = preprocessing.get("features", {})
+    notes: list[str] = []
+    matrix, where, _ = read_with_samples(
+        expression,
+        samples,
+        ["label", *(covariates or [])],
+        notes,
+        known_features={name for gene, rows in recorded.items() for name in (gene, *rows)},
+        format=format,
+        sample_column=sample_column,
+        drop_unmatched=drop_unmatched,
+        expression_sheet=expression_sheet,
+        samples_sheet=samples_sheet,
+        layer=layer,
+        decimal=decimal,
+    )
+    matrix = check_matrix(matrix, notes)
+    known = pd.Index(list(recorded)) if recorded else None
+    entries = gene_entries(matrix, expression, probes, gene_column, known, notes)
+    genes, _ = assign_genes(matrix.columns.index, entries, read_hgnc(hgnc) if hgnc else None, [])
+    genes = _with_recorded_features(matrix, genes, recorded, notes) if recorded else genes
+
+    transform = _transform_like(matrix, preprocessing, scale, notes)
+    notes.append(f"The values are {SCALE_WORDS[transform.scale]}. Expression is {transform}.")
+    X, _ = collapse_probes(transform.apply(matrix), matrix, genes, "mean", [])
+    if known is not None:
+        X = X[known[known.isin(X.columns)]]
+    if preprocessing.get("standardize_samples"):
+        X = standardized(X)
+    found = find_covariates(matrix.rows, covariates, where, decimal) if covariates else None
+    return NewSamples(X, found, tuple(notes))
+
+
+def load_like(preprocessing: dict[str, Any], **arguments: Any) -> Study:
+    """``load_study(**arguments)``, with the expression prepared as another study's was."""
+    study = load_study(**arguments)
+    shared = inspect.signature(load_samples).parameters.keys() - {"covariates"}
+    options = {name: value for name, value in arguments.items() if name in shared}
+    new = load_samples(preprocessing=preprocessing, **options)
+    return replace(
+        study,
+        X=new.X.loc[study.y.index],
+        network=None if study.network is None else study.network.restrict(new.X.columns),
+        notes=new.notes,
+        preprocessing=preprocessing,
+    )
+
+
+def _with_recorded_features(
+    matrix: Matrix, genes: list[str], recorded: dict[str, list[str]], notes: list[str]
+) -> list[str]:
+    """Each feature's gene among the study's, following the study wherever its rows are present."""
+    features = unique_names(matrix.columns.index)
+    gene_of = dict(zip(features, genes, strict=True))
+    complete = {gene for gene, rows in recorded.items() if all(row in gene_of for row in rows)}
+    as_recorded = {row: gene for gene in complete for row in recorded[gene]}
+    # Another platform may use the same ids, such as numbers, for other genes.
+    named = [
+        gene_of[row] == gene for row, gene in as_recorded.items() if gene_of[row] not in ("", row)
+    ]
+    if named and np.mean(named) < 0.5:
+        complete, as_recorded = set(), {}
+    others = recorded.keys() - complete
+    result = [as_recorded.get(row, gene if gene in others else "") for row, gene in gene_of.items()]
+    if not any(result):
+        raise InputError(
+            f"{matrix.name} has none of the study's genes, such as {examples(recorded, 3)}: it has "
+            f"{examples(features, 3)}. Give `probes` for another platform, or `hgnc` for other ids."
+        )
+    if rebuilt := others.intersection(result):
+        notes.append(f"{len(rebuilt):,} gene(s) come from other rows or probes than the study's.")
+    return result
+
+
+def _transform_like(
+    matrix: Matrix, preprocessing: dict[str, Any], scale: Scale | Literal["auto"], notes: list[str]
+) -> Transform:
+    """The study's transform, or the nearest to it for values on another scale."""
+    if not preprocessing:
+        return choose_transform(matrix, "log" if scale == "auto" else scale, "auto", notes)
+    transform = Transform(**{name: preprocessing[name] for name in Transform.__annotations__})
+    whole = len(matrix.columns) >= min(0.9 * preprocessing["n_rows"], WHOLE_PROFILE)
+    if scale == "auto":
+        scale = _scale_like(matrix, preprocessing, whole)
+    if scale != transform.scale:
+        normalize: Any = transform.normalize
+        if normalize != "quantile" and not (normalize == "library_size" and scale == "linear"):
+            normalize = "auto"
+        transform = replace(
+            choose_transform(matrix, scale, normalize, notes), reference=transform.reference
+        )
+    if not whole and (transform.normalize != "none" or preprocessing["standardize_samples"]):
+        raise InputError(
+            f"{matrix.name} has {len(matrix.columns):,} rows, and the study had "
+            f"{preprocessing['n_rows']:,}. Each sample is normalised over all of its genes, "
+            "so give the whole profile, not a selection."
+        )
+    return transform
+
+
+def _scale_like(matrix: Matrix, preprocessing: dict[str, Any], whole: bool) -> Scale:
+    """The study's scale, unless the values show another: they are logged once, never twice."""
+    detected, studied = detect_scale(matrix.values), preprocessing["detected_scale"]
+    if detected == studied:
+        if detected != "log":
+            check_one_scale(matrix.values, matrix.rows.index, matrix.name)
+        return preprocessing["scale"]
+    if whole:
+        # A few samples of rounded intensities pass for counts, which have zeros.
+        rounded = detected == "counts" and studied == "linear" and (matrix.values != 0).all()
+        return preprocessing["scale"] if rounded else detected
+    if studied == "log":
+        return "linear" if np.fmax.reduce(matrix.values, axis=None) > LARGEST_LOG else "log"
+    if detected != "log":
+        return preprocessing["scale"]
+    raise InputError(
+        f"The study's values were {SCALE_WORDS[studied]}, and those of {matrix.name} are small "
+        "enough to be logarithms, but too few to tell. Set `scale`."
+    )
