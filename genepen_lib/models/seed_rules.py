@@ -16,6 +16,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from ..stats.seed_modules import SeedSearch
 
+E1071_TOLERANCE = 0.001
 RPART_COMPLEXITY = 0.01
 PURE_LEAF = 1e-9  # Keeps the log odds of a leaf with one class finite.
 
@@ -54,7 +55,7 @@ def linear_svm(training: SeedSearch, genes: NDArray) -> LinearRule:
     """As e1071's ``svm``: cost 1, on genes standardised with n − 1."""
     X, squares = training.X[:, genes], training.moments.total_squares[genes]
     centre, scale = X.mean(axis=0), np.sqrt(np.where(squares > 0, squares, np.inf) / (len(X) - 1))
-    svm = SVC(kernel="linear", C=1.0, gamma=1.0).fit((X - centre) / scale, training.y)
+    svm = SVC(kernel="linear", C=1.0, tol=E1071_TOLERANCE).fit((X - centre) / scale, training.y)
     weights = svm.coef_[0] / scale
     return LinearRule(genes, weights, svm.intercept_[0] - centre @ weights)
 

@@ -46,6 +46,7 @@ class ModuleComparison:
     samples : each sample's share of wrong predictions by each method.
     fold_modules : for each statistic, each training set's modules in the order of their seeds.
     folds, repeats : as run; there are fewer folds than asked for if a class cannot fill them.
+    guess_error : the error of always predicting the larger class.
     """
 
     error_rates: pd.DataFrame
@@ -54,6 +55,7 @@ class ModuleComparison:
     fold_modules: dict[str, list[list[Module]]]
     folds: int
     repeats: int
+    guess_error: float
 
     def table(self, statistic: Statistic = "t") -> pd.DataFrame:
         """The errors in the paper's layout: a row per number of seeds, a column per method."""
@@ -108,6 +110,7 @@ def compare_module_classifiers(
         {name: [result.modules[name] for result in results] for name in statistics},
         folds,
         repeats,
+        float(min(y.mean(), 1 - y.mean())),
     )
 
 

@@ -11,8 +11,11 @@ classifiers <- function(case) {
   X <- case[[1]]
   y <- factor(case[[2]])
   new <- case[[3]]
-  svm <- e1071::svm(X, y, kernel = "linear")
-  margins <- attr(predict(svm, new, decision.values = TRUE), "decision.values")
+  margins <- function(...) {
+    svm <- e1071::svm(X, y, kernel = "linear", ...)
+    values <- attr(predict(svm, new, decision.values = TRUE), "decision.values")
+    as.vector(values) * if (colnames(values) == "1/0") 1 else -1
+  }
   tree <- rpart::rpart(y ~ ., data.frame(X, y))
   # MPCLR with the first two genes and the next three as its modules.
   components <- lapply(list(1:2, 3:5), function(genes) list(genes, prcomp(X[, genes])))
@@ -20,7 +23,8 @@ classifiers <- function(case) {
     data.frame(sapply(components, function(pc) predict(pc[[2]], rows[, pc[[1]]])[, 1]))
   }
   list(
-    svm = as.vector(margins) * if (colnames(margins) == "1/0") 1 else -1,
+    svm = margins(),
+    converged_svm = margins(tolerance = 1e-8),
     tree = unname(predict(tree, data.frame(new))[, "1"]),
     nearest = as.integer(class::knn1(X, new, y)) - 1,
     mpclr = unname(predict(glm(y ~ ., binomial, cbind(scores(X), y)), scores(new)))

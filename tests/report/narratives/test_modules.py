@@ -1,0 +1,39 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from genepen_lib.data.study import Study
+from genepen_lib.models.module_classifiers import ModuleLDA
+from genepen_lib.report.narratives import modules as narrative
+from genepen_lib.studies.module_description import describe_modules
+from genepen_lib.studies.modules import compare_module_classifiers
+
+
+def run(shift):
+    """Gene 1 has no signal but shares gene 0's noise, which only a module can exploit."""
+    random = np.random.default_rng(0)
+    y = np.arange(200) % 2
+    X = 0.1 * random.normal(size=(200, 2)) + random.normal(size=(200, 1))
+    X[:, 0] += shift * y
+    study = Study(pd.DataFrame(X), pd.Series(y))
+    comparison = compare_module_classifiers(study, [1], ["t"], folds=3, repeats=1)
+    modules = describe_modules(study, ModuleLDA(1).fit(study.X, y), comparison.fold_modules["t"])
+    return study, comparison, narrative.findings(study, comparison, modules)
+
+
+def test_a_real_advantage_is_stated():
+    _, comparison, findings = run(shift=1.0)
+    assert "misclassified 0.0%" in findings[0] and "would misclassify 50.0%" in findings[0]
+    assert findings[1].startswith("More errors than MLDA") and "DLDA" in findings[1]
+    assert "1 module of 2 genes" in findings[2]
+    table = narrative.errors_with_intervals(comparison, "t")
+    assert table["MLDA"].to_dict() == {"1": "0.000 (0.00–0.02)", "Mean": "0.000 (0.00–0.02)"}
+
+
+def test_noise_is_not_called_a_result():
+    study, comparison, findings = run(shift=0.0)
+    assert "not clearly better than guessing" in findings[0]
+    assert narrative.notices(study, comparison, folds=3) == []
+    fewer, ignored = narrative.notices(replace(study, covariates=study.X), comparison, folds=10)
+    assert "only 3 folds" in fewer and "covariates" in ignored
