@@ -2,47 +2,57 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from itertools import chain
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 from scipy import sparse
 
 from ..errors import InputError
 from ..parameter_types import InputFile
+from .annotation_names import as_text
 from .tables import open_text, unique_names
 
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
-_WEIGHT = re.compile(r",\d\.\d+(?=\t|$)")  # Enrichr's older libraries write TP53,1.0
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class GeneSets(Mapping[str, tuple[str, ...]]):
     """A read-only mapping from each set's name to its genes, indexed for fast overlaps.
 
     Attributes
     ----------
-    names, genes : the rows and columns of ``membership``, a sparse matrix of zeros and ones.
-    descriptions : the description of each set that has one.
+    descriptions : each set's description, indexed by its name.
+    membership : sets × ``genes``, true for a member.
     """
 
-    def __init__(
-        self, sets: Mapping[str, Iterable[object]], descriptions: Mapping[str, str] | None = None
-    ) -> None:
+    descriptions: pd.Series
+    genes: pd.Index
+    membership: sparse.csr_array
+
+    @classmethod
+    def from_mapping(cls, sets: Mapping[str, Iterable[object]]) -> "GeneSets":
         if any(isinstance(genes, str) for genes in sets.values()):
             raise InputError("Each gene set must be a list of genes, not one text.")
         members = [list(genes) for genes in sets.values()]
-        columns, genes = pd.factorize(
-            np.array(list(map(str, chain.from_iterable(members))), dtype=object)
-        )
-        rows = np.repeat(np.arange(len(members)), [len(genes) for genes in members])
-        self.names, self.genes = pd.Index(list(sets), dtype=object), pd.Index(genes)
-        self.membership = sparse.csr_array(
-            (np.ones(len(rows), dtype=np.int32), (rows, columns)), shape=(len(sets), len(genes))
-        )
-        self.membership.data[:] = 1  # A gene listed twice counts once.
-        self.descriptions = dict(descriptions or {})
+        listed = pd.Index(list(chain.from_iterable(members)), dtype=object)
+        columns, genes = as_text(listed).factorize(use_na_sentinel=False)
+        starts = np.cumsum([0, *map(len, members)])
+        return cls(pd.Series("", list(sets)), genes, _incidence(columns, starts, len(genes)))
+
+    @property
+    def names(self) -> pd.Index:
+        return self.descriptions.index
+
+    def renumbered(self, columns: NDArray[np.intp], n_columns: int) -> sparse.csr_array:
+        """``membership`` with each gene moved to its place in ``columns``, or dropped for -1."""
+        return _incidence(columns[self.membership.indices], self.membership.indptr, n_columns)
 
     def __getitem__(self, name: str) -> tuple[str, ...]:
         row = self.names.get_loc(name)
@@ -65,27 +75,70 @@ def read_gmt(source: InputFile) -> GeneSets:
     A line holds a name, a description and the genes, separated by tabs. Different sets of one
     name are kept apart as ``A`` and ``A (2)``. Sets without genes are left out.
     """
-    found: dict[tuple[str, frozenset[str]], tuple[str, list[str]]] = {}
-    for number, line in enumerate(open_text(source), start=1):
-        cells = _cells(line)
-        if len(cells) < 2 and found and re.match(r"\w", cells[0]):
-            raise InputError(
-                f"{source}, line {number}: a gene set's fields need tabs between them."
-            )
-        if genes := [gene for gene in cells[2:] if gene]:
-            if not cells[0]:
-                raise InputError(f"{source}, line {number}: the gene set has no name.")
-            found.setdefault((cells[0], frozenset(genes)), (cells[1], genes))
-    if not found:
+    lines = pc.split_pattern(pa.array([open_text(source).read()], pa.large_string()), "\n").values
+    cells = pc.split_pattern(lines, "\t")
+    starts, encoded = cells.offsets.to_numpy(), cells.values.dictionary_encode()
+    texts, codes = _cleaned(encoded.dictionary), encoded.indices.to_numpy()
+    widths = np.diff(starts)
+    names = texts.take(codes[starts[:-1]]).to_numpy(zero_copy_only=False)
+    seconds = texts.take(codes[starts[:-1] + (widths > 1)]).to_numpy(zero_copy_only=False)
+
+    is_gene = np.ones(len(codes), dtype=bool)
+    is_gene[starts[:-1]] = is_gene[starts[:-1] + (widths > 1)] = False
+    used = np.zeros(len(texts), dtype=bool)
+    used[codes[is_gene]] = True
+    genes = texts.filter(used & (pc.binary_length(texts).to_numpy() > 0)).unique()
+    if len(genes) == 0:
         raise InputError(
             f"{source} holds no gene sets. Each line of a GMT file has a name, a description and "
             "the genes, separated by tabs."
         )
-    named = dict(zip(unique_names(name for name, _ in found), found.values(), strict=True))
+    columns = pc.index_in(texts, genes).fill_null(-1).to_numpy()
+    membership = _incidence(np.where(is_gene, columns[codes], -1), starts, len(genes))
+
+    rows = _rows_of_sets(membership, names, widths, source)
+    unique = pd.Index(names[rows])
+    unique = unique if unique.is_unique else pd.Index(unique_names(unique))
     return GeneSets(
-        {name: genes for name, (_, genes) in named.items()},
-        {name: description for name, (description, _) in named.items() if description},
+        pd.Series(seconds[rows], unique),
+        pd.Index(genes.to_pandas(deduplicate_objects=False)),
+        membership[rows],
     )
+
+
+def _cleaned(cells: pa.Array) -> pa.Array:
+    """Without spaces, a spreadsheet's quotation marks, or Enrichr's weights, as in TP53,1.0."""
+    cells = pc.utf8_trim_whitespace(cells)
+    if pc.any(pc.starts_with(cells, '"')).as_py():
+        bare = pc.replace_substring(pc.utf8_slice_codeunits(cells, 1, -1), '""', '"')
+        is_quoted = pc.match_substring_regex(cells, f"^{_QUOTED.pattern}$")
+        cells = pc.if_else(is_quoted, pc.utf8_trim_whitespace(bare), cells)
+    if pc.any(pc.ends_with(cells, ",1.0")).as_py():
+        cells = pc.replace_substring_regex(cells, r",-?\d+\.\d+$", "")
+    return cells
+
+
+def _incidence(columns: NDArray, starts: NDArray, n_columns: int) -> sparse.csr_array:
+    """A row for each stretch of ``columns``, without repeats and without the entries of -1."""
+    shape = len(starts) - 1, n_columns
+    entries = sparse.csr_array((columns >= 0, np.maximum(columns, 0), starts), shape)
+    # A product merges repeats and drops false entries without sorting the rows.
+    return entries @ sparse.eye_array(n_columns, dtype=bool, format="csr")
+
+
+def _rows_of_sets(
+    membership: sparse.csr_array, names: NDArray, widths: NDArray, source: InputFile
+) -> NDArray[np.intp]:
+    """The lines that hold a set, each once. A title may stand above them."""
+    rows = np.flatnonzero(np.diff(membership.indptr))
+    for line in np.flatnonzero(widths == 1):
+        if line > rows[0] and re.match(r"\w", names[line]):
+            raise InputError(f"{source}, line {line + 1}: a set's fields need tabs between them.")
+    if len(unnamed := rows[names[rows] == ""]):
+        raise InputError(f"{source}, line {unnamed[0] + 1}: the gene set has no name.")
+    namesakes = rows[pd.Index(names[rows]).duplicated(keep=False)]
+    contents = pd.Series([(names[row], frozenset(membership[[row]].indices)) for row in namesakes])
+    return rows[~np.isin(rows, namesakes[contents.duplicated().to_numpy()])]
 
 
 def write_gmt(
@@ -94,23 +147,12 @@ def write_gmt(
     descriptions: Mapping[str, str] | None = None,
 ) -> None:
     """Write gene sets as GMT. A set without a description gets GSEA's ``na``."""
-    descriptions = descriptions or getattr(gene_sets, "descriptions", {})
+    descriptions = dict(descriptions or getattr(gene_sets, "descriptions", {}))
     lines = [
-        "\t".join(_as_cell(str(text)) for text in (name, descriptions.get(name, "na"), *genes))
+        "\t".join(_as_cell(str(text)) for text in (name, descriptions.get(name) or "na", *genes))
         for name, genes in gene_sets.items()
     ]
     Path(path).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8", newline="\n")
-
-
-def _cells(line: str) -> list[str]:
-    cells = list(map(str.strip, _WEIGHT.sub("", line).split("\t")))
-    if '"' not in line:
-        return cells
-    # Spreadsheets and R put quotation marks around some cells.
-    return [
-        quoted[1].replace('""', '"').strip() if (quoted := _QUOTED.fullmatch(cell)) else cell
-        for cell in cells
-    ]
 
 
 def _as_cell(text: str) -> str:

@@ -27,7 +27,7 @@ def test_saved_forms_give_the_clean_sets(tmp_path, text):
     path.write_bytes(gzip.compress(text.encode()))
     sets = read_gmt(path)
     assert dict(sets) == SETS
-    assert sets.descriptions == {"Repair": "of DNA"}
+    assert sets.descriptions.tolist() == ["of DNA", ""]
     assert sets.membership.sum() == 5
 
 
@@ -65,4 +65,4 @@ def test_what_gmt_cannot_hold_is_refused(tmp_path):
     with pytest.raises(InputError, match="tab"):
         write_gmt({"a\tb": ["X"]}, tmp_path / "sets.gmt")
     with pytest.raises(InputError, match="list of genes"):
-        GeneSets({"a": "TP53"})
+        GeneSets.from_mapping({"a": "TP53"})

@@ -1,0 +1,167 @@
+"""The enrichment report's findings and methods, in sentences."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+import pandas as pd
+
+from ...data.study import Study
+from ...errors import examples
+from ...stats.enrichment import leading_terms
+from ...studies.chosen_genes import ChosenGenes
+from ...studies.enrichment import SECOND_COHORT, SIMULATED_SETS, THIS_COHORT, WHOLE
+from ...studies.literature import Evidence
+
+Terms = Mapping[tuple[str, str], pd.DataFrame]
+LEVEL = 0.05
+
+
+def selection_sentence(study: Study, chosen: ChosenGenes) -> str:
+    """Which genes the report is about, and against which background."""
+    kind = "measured" if len(chosen.background) == study.X.shape[1] else "measured and networked"
+    return (
+        f"This report examines {len(chosen.genes):,} genes {chosen.origin}, against a background "
+        f"of {len(chosen.background):,} {kind} genes."
+    )
+
+
+def left_out_notice(chosen: ChosenGenes) -> str:
+    return f"Not in the background, and so left out: {examples(chosen.left_out, 20)}."
+
+
+def findings(
+    study: Study,
+    chosen: ChosenGenes,
+    overlaps: pd.DataFrame,
+    terms: Terms,
+    evidence: Sequence[Evidence],
+    fdr: float,
+) -> list[str]:
+    """What the report found, in plain words."""
+    simulated = ["gene sets"] * ((SIMULATED_SETS, WHOLE) in terms)
+    simulated += ["literature counts" for item in evidence if item.source == "simulated"]
+    return [
+        f"The {' and '.join(simulated)} are simulated: they say nothing of real biology."
+        * bool(simulated),
+        selection_sentence(study, chosen),
+        *_differential(overlaps),
+        *(_terms(name, terms, fdr) for name, part in terms if part == WHOLE),
+        *map(literature_sentence, evidence),
+    ]
+
+
+def _differential(overlaps: pd.DataFrame) -> Iterator[str]:
+    for cohort, rows in overlaps.groupby("cohort", sort=False):
+        strict, nominal = rows.iloc[0], rows.iloc[-1]
+        row = strict if strict["set_size"] else nominal
+        sentence = f"In {'this' if cohort == THIS_COHORT else 'the second'} cohort, "
+        if row is nominal:
+            sentence += f"no gene at all reaches {strict['differential']}; "
+        sentence += (
+            f"{row['overlap']} of the {row['n_selected']} genes are differential at "
+            f"{row['differential']}, against {row['expected']:.2g} by chance "
+            f"({_p(row['p_value'])})"
+        )
+        if cohort == SECOND_COHORT:
+            yield f"{sentence}, and {row['same_direction']} change in the same direction."
+        else:
+            yield f"{sentence}. If these samples chose the genes, that is so by construction."
+
+
+def _terms(collection: str, terms: Terms, fdr: float) -> str:
+    table = terms[collection, WHOLE]
+    significant = table[table["fdr"] < fdr]
+    if significant.empty:
+        sentence = f"none of {len(table):,} sets is enriched at FDR < {fdr:g}"
+    else:
+        leading, best = leading_terms(significant), table.iloc[0]
+        groups = f" (in {len(leading)} groups)" if 1 < len(leading) < len(significant) else ""
+        sentence = (
+            f"{len(significant):,} of {len(table):,} sets are enriched at FDR < {fdr:g}{groups}, "
+            f"led by {best['gene_set']} ({best['overlap']} genes, FDR {best['fdr']:.2g})"
+        )
+    parts = [
+        part
+        for (name, part), tested in terms.items()
+        if name == collection and part != WHOLE and tested["fdr"].min() < fdr
+    ]
+    if parts:
+        sentence += f". Tested alone, these parts have enriched sets: {examples(parts, 3)}"
+    return f"{collection}: {sentence}."
+
+
+def literature_sentence(item: Evidence) -> str:
+    """One source's two tests, and what they mean together."""
+    test, matched = item.paper_test, item.matched
+    if "pmi" in item.scores and not (item.scores["n_disease"] > 0).any():
+        return f"No document in {item.label} names the disease, so no gene has a PMI."
+    score = "a positive PMI with the disease" if "pmi" in item.scores else "a positive score"
+    sentence = f"In {item.label}, {test['overlap']} of {test['n_selected']} genes have {score}"
+    if test["n_selected"] == test["n_background"]:
+        return f"{sentence}. No other gene was counted, so there is nothing to compare them with."
+    sentence += f", against {test['expected']:.2g} by chance ({_p(test['p_value'])})"
+    if matched is None:
+        return f"{sentence}. This test is not corrected for how well genes are studied."
+    sentence += (
+        f" and {matched.null.mean():.2g} in sets matched on "
+        f"{' and '.join(matched.balance.index)} ({_p(matched.p_value)})."
+    )
+    if test["p_value"] < LEVEL <= matched.p_value:
+        sentence += " The excess may only reflect that these genes are well studied."
+    return sentence
+
+
+def methods(
+    study: Study,
+    chosen: ChosenGenes,
+    differential: Mapping[str, pd.DataFrame],
+    terms: Terms,
+    evidence: Sequence[Evidence],
+    set_sizes: tuple[int, int],
+    disease: str | Sequence[str],
+) -> str:
+    """The methods paragraph, filled from the run."""
+    design = ["paired by patient"] * differential[THIS_COHORT].attrs["paired"]
+    if study.covariates is not None:
+        design.append(f"adjusted for {', '.join(map(str, study.covariates.columns))}")
+    sentences = [
+        selection_sentence(study, chosen).replace("This report examines", "We examined"),
+        ", ".join(
+            ["Differential expression was assessed by moderated t-tests (Smyth 2004)", *design]
+        )
+        + ", with the Benjamini–Hochberg adjustment.",
+        "Over-representation was tested with Fisher's one-sided exact test.",
+    ]
+    if collections := [name for name, part in terms if part == WHOLE]:
+        sentences.append(
+            f"The sets of {', '.join(collections)} were cut to the background and tested if "
+            f"{set_sizes[0]} to {set_sizes[1]} genes remained. False discovery rates were computed "
+            "within each collection and part, over all tested sets. Terms whose selected genes "
+            "had a Jaccard index of at least 0.5 with a stronger term's were grouped under it."
+        )
+    named = examples([disease] if isinstance(disease, str) else disease, 20) or "the disease"
+    for item in evidence:
+        if "pmi" in item.scores:
+            sentences.append(
+                f"Pointwise mutual information (base 2) between each gene and {named} was computed "
+                f"from {item.label}, over {corpus_size(item)}."
+            )
+        else:
+            sentences.append(f"Ready-made scores for {named} were taken from {item.label}.")
+    if evidence:
+        sentences.append("The share of positive scores was tested as by Vlassis & Glaab (2015).")
+    if matched := next((item.matched for item in evidence if item.matched), None):
+        sentences.append(
+            f"As genepen's own addition, it was also compared with {len(matched.null):,} matched "
+            "random sets."
+        )
+    return " ".join(sentences)
+
+
+def corpus_size(item: Evidence) -> str:
+    """Such as ``500 documents, of which 12 name the disease``."""
+    documents, disease = item.scores[["n_documents", "n_disease"]].fillna(0).max()
+    return f"{documents:,} documents, of which {disease:,} name the disease"
+
+
+def _p(value: float) -> str:
+    return f"p = {value:.2g}"

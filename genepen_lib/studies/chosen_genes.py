@@ -1,0 +1,115 @@
+"""The genes that an enrichment report is about, their parts and their background."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ..data.annotation_names import locate_genes
+from ..data.gene_lists import read_gene_list
+from ..data.identifiers import GeneNames
+from ..data.study import Study
+from ..errors import InputError
+from ..parameter_types import InputFile
+from ..stats.connectivity import component_labels
+from .methods import fit_on, genes_at_size, make_estimator, method_label
+from .selections import selected_columns
+
+Background = Literal["auto", "measured", "network"]
+SMALLEST_PART = 3
+
+
+@dataclass(frozen=True)
+class ChosenGenes:
+    """A selection in the study's own names.
+
+    Attributes
+    ----------
+    parts : its components or modules of at least three genes, unless one is the whole.
+    background : the genes that could have been selected.
+    origin : where it comes from, as in "50 genes <origin>".
+    left_out : the listed genes that are not in the background.
+    """
+
+    genes: pd.Index
+    parts: dict[str, pd.Index]
+    background: pd.Index
+    origin: str
+    left_out: tuple[str, ...] = ()
+
+
+def choose_genes(
+    study: Study,
+    genes: InputFile | Sequence[object] | None = None,
+    method: str | None = None,
+    n_genes: int | None = None,
+    background: Background = "auto",
+    hgnc: GeneNames | None = None,
+    seed: int = 0,
+) -> ChosenGenes:
+    """Take ``genes`` from a list or a file or, without them, fit ``method`` on the whole study.
+
+    The ``"auto"`` background is the genes with an edge for a connected search, which can reach no
+    others, and all measured genes otherwise.
+    """
+    if genes is None:
+        method = method or ("elastic_net" if study.network is None else "connected_genepen")
+        listed = pd.DataFrame({"gene": _fitted_genes(study, method, n_genes, seed)})
+        origin = f"selected by {method_label(method)}"
+    elif isinstance(genes, str | PathLike):
+        listed, origin = read_gene_list(genes, method), f"from {Path(genes).name}"
+        if method := listed["method"].iloc[0] if "method" in listed else None:
+            origin = f"of {method_label(method)} {origin}"
+    else:
+        listed, origin, method = pd.DataFrame({"gene": list(genes)}), "from the given list", None
+
+    names = listed["gene"].astype(str).str.strip()
+    positions = locate_genes(pd.Index(names), study.X.columns, "the selection", hgnc)
+    listed["gene"], is_measured = study.X.columns[positions], positions >= 0
+    universe = _background(study, background, method, listed["gene"][is_measured])
+    is_inside = is_measured & listed["gene"].isin(universe)
+    if not is_inside.any():
+        raise InputError(f"There is nothing to interpret: no gene {origin} is in the background.")
+    listed = listed[is_inside]
+    chosen = pd.Index(listed["gene"].unique(), name="gene")
+    return ChosenGenes(
+        chosen, _parts(study, listed, chosen), universe, origin, tuple(names[~is_inside].unique())
+    )
+
+
+def _fitted_genes(study: Study, method: str, n_genes: int | None, seed: int) -> pd.Index:
+    if n_genes and method == "connected_genepen":
+        estimator = make_estimator(method, study, tuned=False, seed=seed, n_genes=n_genes)
+        n_genes = None
+    else:
+        estimator = make_estimator(method, study, seed=seed)
+    model, genes = fit_on(estimator, study), study.X.columns
+    return genes[genes_at_size(model, n_genes) if n_genes else selected_columns(model, genes)]
+
+
+def _background(study: Study, kind: Background, method: str | None, chosen: pd.Series) -> pd.Index:
+    if study.network is None:
+        if kind == "network":
+            raise InputError("background is 'network', but the study has no network.")
+        return study.X.columns
+    linked = study.X.columns[study.network.degrees.to_numpy() > 0]
+    needs_edges = kind == "auto" and method == "connected_genepen" and chosen.isin(linked).all()
+    return linked if kind == "network" or needs_edges else study.X.columns
+
+
+def _parts(study: Study, listed: pd.DataFrame, chosen: pd.Index) -> dict[str, pd.Index]:
+    if "part" in listed:
+        by_part = listed.groupby("part", sort=False)["gene"]
+        parts = {str(name): pd.Index(genes.unique()) for name, genes in by_part if name}
+    elif study.network is not None:
+        labels = component_labels(study.network.adjacency, study.X.columns.get_indexer(chosen))
+        parts = {f"Component {i + 1}": chosen[labels == i] for i in np.unique(labels)}
+    else:
+        parts = {}
+    return {
+        name: genes for name, genes in parts.items() if SMALLEST_PART <= len(genes) < len(chosen)
+    }
