@@ -62,9 +62,10 @@ class Checker:
         if annotation is Any:
             return _as_json(value)
         options = [option for option in _options(annotation) if _fits(value, _kind(option))]
-        # The type that JSON would give comes first, so that "no" and "007" stay text if they may.
-        first_choices = (Literal, type(_as_json(value)))
-        options.sort(key=lambda it: (_kind(it) not in first_choices, _kind(it) is str))
+        # JSON's type comes first and then text, so that "no" and "1.10" stay text where they may.
+        natural = type(_as_json(value))
+        ranks = [Literal, natural, float if natural is int else str, str, *_WORDS]
+        options.sort(key=lambda option: ranks.index(_kind(option)))
         problems = []
         for option in options:
             try:

@@ -17,7 +17,7 @@ def readable(value: object) -> str:
         return "–"
     if not isinstance(value, float):
         return str(value)
-    if value.is_integer() or abs(value) >= 100:
+    if value == 0 or abs(value) >= 99.95:
         return f"{value:.0f}" if abs(value) < 1e9 else f"{value:.2e}"
     return f"{value:#.3g}" if abs(value) >= 1e-3 else f"{value:.1e}"
 

@@ -5,7 +5,6 @@ import inspect
 import json
 import re
 import typing
-from collections import ChainMap
 from dataclasses import dataclass
 from functools import cache
 from hashlib import sha256
@@ -133,9 +132,7 @@ def study_schema() -> Schema:
     """The arguments of ``load_study``."""
     from ..data.loading import load_study
 
-    # AnnData is imported for type checkers only, and no parameter file can hold one.
-    names = ChainMap(load_study.__globals__, {"AnnData": type("AnnData", (), {})})
-    hints = typing.get_type_hints(load_study, localns=names, include_extras=True)
+    hints = typing.get_type_hints(load_study, include_extras=True)
     return {
         name: Parameter(hints[name], parameter.default)
         for name, parameter in inspect.signature(load_study).parameters.items()

@@ -41,7 +41,6 @@ def run_tasks(
                 desc=description,
                 total=len(tasks),
                 disable=description is None,
-                leave=False,
                 delay=0.5,
                 mininterval=0.5,
                 bar_format="  {desc} {bar:24} {n_fmt}/{total_fmt} [{elapsed}<{remaining}]",

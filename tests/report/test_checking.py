@@ -27,6 +27,7 @@ def check(text, annotation, checker=None):
         ("no", str, "no"),
         ("no", str | int | bool, "no"),
         ("007", str | int, "007"),
+        ("1e3", int | str, "1e3"),
         ("1.10", str | None, "1.10"),
         ("2020-01-02", str, "2020-01-02"),
         ("1e-3", str | float, 0.001),

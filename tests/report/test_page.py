@@ -61,4 +61,4 @@ def test_a_graph_is_written_for_cytoscape(report):
 
 def test_numbers_are_readable():
     values = [0.9, 12.0, 1234.56, 3.2e-7, -0.01234, True, None, float("inf")]
-    assert " ".join(map(readable, values)) == "0.900 12 1235 3.2e-07 -0.0123 yes – inf"
+    assert " ".join(map(readable, values)) == "0.900 12.0 1235 3.2e-07 -0.0123 yes – inf"
