@@ -134,7 +134,7 @@ class ConnectedGenePENCV(_ConnectedModel):
     cv_results_ : a table of the AUC and deviance of every setting.
     """
 
-    n_genes: int | Sequence[int] = (10, 25, 50, 100)
+    n_genes: int | Sequence[int] = (5, 10, 25, 50, 100)
     _: KW_ONLY
     n_components: int | Sequence[int | None] | None = (1, 3, None)
     alphas: float | Sequence[float] = (1.0, 0.1, 0.01)

@@ -35,9 +35,11 @@ def inclusion_probabilities(adjacency: sparse.csr_array, z: Floats, n_roots: flo
     if n_roots >= MODULE_SIZE or not adjacency.nnz:
         return probabilities
 
-    graph = adjacency if adjacency.has_sorted_indices else adjacency.sorted_indices()
+    # Transposing a symmetric matrix is the quickest way to sort its rows.
+    graph = adjacency if adjacency.has_sorted_indices else adjacency.T.tocsr()
     indptr, weights = graph.indptr.astype(np.uint32), graph.data.astype(np.float32)
-    reverse = _reverse_edges(indptr, graph.indices.astype(np.uint32))
+    indices = graph.indices.astype(np.uint32)
+    reverse = _reverse_edges(indptr, indices)
     degrees = np.maximum(np.diff(graph.indptr), 1)
     log_degrees = np.log(degrees) - np.log(degrees).mean()
     messages = np.empty((graph.nnz, 2), np.float32)
@@ -48,7 +50,7 @@ def inclusion_probabilities(adjacency: sparse.csr_array, z: Floats, n_roots: flo
         root_share = max(n_roots / MODULE_SIZE, 0.35 * 0.7**sweep)
         appeal = np.exp(-recruit_exponent * log_degrees)
         pull = np.exp(-recruiter_exponent * log_degrees)
-        within_reach = graph @ appeal
+        within_reach = _neighbour_sums(indptr, indices, weights, appeal)
         rate = (1 - root_share) * probabilities.sum() / (probabilities @ (pull * within_reach) + 1)
         pull *= rate
         expected_recruits = pull * within_reach
@@ -56,14 +58,14 @@ def inclusion_probabilities(adjacency: sparse.csr_array, z: Floats, n_roots: flo
             log_ratios + size_correction - degrees * np.log1p(expected_recruits / degrees)
         )
         if sweep == 0:
-            messages[:, 0] = weights * appeal[graph.indices]
-            messages[:, 1] = weights * (probabilities * pull)[graph.indices]
-        probabilities, recruited, recruits = _sweep(
+            messages[:, 0] = weights * appeal.astype(np.float32).take(indices)
+            messages[:, 1] = weights * (probabilities * pull).astype(np.float32).take(indices)
+        probabilities, offers, recruited, recruits = _sweep(
             indptr, reverse, weights, messages, fields, pull, appeal, root_share * size / len(z)
         )
         size_correction += 0.3 * np.log(size / probabilities.sum())
         if 2 <= sweep < _SWEEPS - 1:
-            exposure = graph @ (probabilities * pull) * appeal * (1 - probabilities) + recruited
+            exposure = offers * (1 - probabilities) + recruited
             recruit_exponent = _refit(recruit_exponent, recruited, exposure, log_degrees)
             recruiter_exponent = _refit(
                 recruiter_exponent, recruits, probabilities * expected_recruits, log_degrees
@@ -103,6 +105,18 @@ def _reverse_edges(indptr: NDArray, indices: NDArray) -> NDArray:
     return reverse
 
 
+@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+def _neighbour_sums(indptr: NDArray, indices: NDArray, weights: NDArray, values: Floats) -> Floats:
+    """The sparse product, on narrower types than SciPy's."""
+    sums = np.empty(len(values))
+    for gene in range(len(values)):
+        total = 0.0
+        for edge in range(indptr[gene], indptr[gene + 1]):
+            total += weights[edge] * values[indices[edge]]
+        sums[gene] = total
+    return sums
+
+
 @njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "nnan"})
 def _sweep(
     indptr: NDArray,
@@ -113,15 +127,16 @@ def _sweep(
     pull: Floats,
     appeal: Floats,
     root_odds: float,
-) -> tuple[Floats, Floats, Floats]:
+) -> tuple[Floats, Floats, Floats, Floats]:
     """Update every gene's outgoing messages in place.
 
     A gene's row of ``messages`` holds, for each neighbour, the odds that the neighbour is its
     recruit (without the gene's own pull) and its recruiter (without its appeal). Returns each
-    gene's probabilities of being a member and a recruited one, and its expected recruits.
+    gene's probability of being a member, the summed odds of its possible recruiters, its
+    probability of being recruited, and its expected number of recruits.
     """
     n = len(fields)
-    member, recruited, recruits = np.empty(n), np.empty(n), np.empty(n)
+    member, offers, recruited, recruits = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
     unused = np.empty(np.diff(indptr).max())
     for gene in range(n):
         first, last = indptr[gene], indptr[gene + 1]
@@ -143,5 +158,6 @@ def _sweep(
             messages[reverse[edge], 1] = odds * other_entries * own_pull
         scale = 1 / (reluctance + entries)
         member[gene], recruits[gene] = entries * scale, total * scale
-        recruited[gene] = (entries - root_odds) * scale
-    return member, recruited, recruits
+        offers[gene] = entries - root_odds
+        recruited[gene] = offers[gene] * scale
+    return member, offers, recruited, recruits

@@ -6,9 +6,11 @@ then for the mean of its neighbours. A shared shift too large for chance is sign
 """
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 from scipy import linalg, sparse
 from scipy.special import expit
+from sklearn.utils.extmath import randomized_svd
 
 from ..solvers.logistic.design import Design
 
@@ -16,6 +18,7 @@ Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
 
 _MAX_FACTORS = 10
+_MOST_SAMPLES_FOR_EIGH = 400  # Beyond this, a randomised decomposition is cheaper.
 # The t statistic at which a shared shift is as likely signal as chance. Neighbourhoods are many.
 _FACTOR_LIMIT, _NEIGHBOURHOOD_LIMIT = 3.0, 4.0
 _RESIDUAL_FLOOR = 1e-4  # Of a gene's variance, so that a perfect separator has a finite score.
@@ -75,6 +78,15 @@ def _chance_share(t: Floats, limit: float) -> Floats:
     return expit((limit**2 - t**2) / 2)
 
 
+def _leading_components(residuals: Singles, count: int) -> tuple[Singles, Singles]:
+    """The largest eigenvalues of the samples' cross products, and their vectors as columns."""
+    if residuals.shape[1] <= _MOST_SAMPLES_FOR_EIGH:
+        eigenvalues, vectors = np.linalg.eigh(residuals.T @ residuals)
+        return eigenvalues[-count:], vectors[:, -count:]
+    _, values, vectors = randomized_svd(residuals, count, n_iter=2, transpose=False, random_state=0)
+    return values**2, vectors.T
+
+
 def _remove_factors(residuals: Singles, effects: Floats, freedom: float) -> float:
     """Take the strong principal components out, in place. Returns the degrees of freedom used."""
     n_genes = len(residuals)
@@ -82,9 +94,9 @@ def _remove_factors(residuals: Singles, effects: Floats, freedom: float) -> floa
     most = min(_MAX_FACTORS, int(freedom) // 8, n_genes // 200)
     if most == 0:
         return 0.0
-    eigenvalues, vectors = np.linalg.eigh(residuals.T @ residuals)
+    eigenvalues, vectors = _leading_components(residuals, most)
     noise_edge = (1 + np.sqrt(n_genes / freedom)) ** 2  # Marchenko and Pastur's.
-    strong = np.flatnonzero(eigenvalues > 1.2 * noise_edge)[-most:]
+    strong = np.flatnonzero(eigenvalues > 1.2 * noise_edge)
     if len(strong) == 0:
         return 0.0
     loadings = residuals @ vectors[:, strong]
@@ -104,14 +116,34 @@ def _remove_neighbours(
 ) -> None:
     """Regress each gene on its neighbours' sum within the classes, and correct it in place."""
     degrees = np.maximum(np.diff(adjacency.indptr), 1)
-    weights = (adjacency.data * (degrees**-0.5)[adjacency.indices]).astype(np.float32)
-    pooling = sparse.csr_array((weights, adjacency.indices, adjacency.indptr), adjacency.shape)
-    pooled = pooling @ residuals
-    norms = np.sqrt(_row_products(pooled, pooled) + 1e-12)
-    correlations = _row_products(pooled, residuals) / (norms * np.sqrt(variances))
-    shifts = pooling @ effects / norms
+    weights = adjacency.data * (degrees**-0.5)[adjacency.indices]
+    norms, products, sums = _pool(adjacency.indptr, adjacency.indices, weights, residuals, effects)
+    correlations, shifts = products / (norms * np.sqrt(variances)), sums / norms
     # Correlations within sampling error of zero are left alone.
     shares = np.maximum(1 - 2 / (freedom * correlations**2 + 1e-12), 0)
     shares *= _chance_share(shifts * np.sqrt(freedom), _NEIGHBOURHOOD_LIMIT)
     effects -= shares * correlations * np.sqrt(variances) * shifts
     variances *= np.maximum(1 - shares * (2 - shares) * correlations**2, _RESIDUAL_FLOOR)
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+def _pool(
+    indptr: NDArray, indices: NDArray, weights: Floats, residuals: Singles, effects: Floats
+) -> tuple[Floats, Floats, Floats]:
+    """Sum each gene's neighbours. Returns the sum's norm, product with the gene, and effect."""
+    n_genes, n_samples = residuals.shape
+    norms, products, sums = np.empty(n_genes), np.empty(n_genes), np.zeros(n_genes)
+    pooled = np.empty(n_samples, np.float32)
+    for gene in range(n_genes):
+        pooled[:] = 0
+        for edge in range(indptr[gene], indptr[gene + 1]):
+            other, weight = indices[edge], np.float32(weights[edge])
+            sums[gene] += weights[edge] * effects[other]
+            for i in range(n_samples):
+                pooled[i] += weight * residuals[other, i]
+        square = product = 0.0
+        for i in range(n_samples):
+            square += pooled[i] * pooled[i]
+            product += pooled[i] * residuals[gene, i]
+        norms[gene], products[gene] = np.sqrt(square + 1e-12), product
+    return norms, products, sums

@@ -150,7 +150,7 @@ def test_bad_settings_are_named(study, model, name, value):
 def test_twin_stays_connected_on_a_module_and_equals_the_plain_model(study):
     twin = gp.ConnectedGenePENCV(study.network).fit(study.X, study.y)
     assert twin.n_components_ == 1
-    assert len(twin.cv_results_) == 4 * 3 * 3
+    assert len(twin.cv_results_) == 5 * 3 * 3
     plain = gp.ConnectedGenePEN(study.network, twin.n_genes_, alpha=twin.alpha_)
     np.testing.assert_array_equal(plain.fit(study.X, study.y).coef_, twin.coef_)
     in_threads = gp.ConnectedGenePENCV(study.network, n_jobs=2).fit(study.X, study.y)

@@ -34,7 +34,9 @@ def test_null_scores_are_standard_normal(rng):
     assert abs(z.mean()) < 0.07 and 0.95 < z.std() < 1.07
 
 
-def test_a_chance_imbalance_in_a_factor_is_removed(rng):
+@pytest.mark.parametrize("eigh_limit", [400, 0])
+def test_a_chance_imbalance_in_a_factor_is_removed(rng, monkeypatch, eigh_limit):
+    monkeypatch.setattr("genepen_lib.stats.gene_scores._MOST_SAMPLES_FOR_EIGH", eigh_limit)
     factor = rng.normal(size=80)
     factor += Y * (0.3 - factor[Y == 1].mean() + factor[Y == 0].mean())
     loadings = rng.normal(0, 2, 2000)
