@@ -11,6 +11,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from ..errors import InputError, suggestion
+from .alignment import as_network
 from .network import Network
 from .planting import Signal, plant_genes
 from .random_networks import modular_adjacency, scale_free_adjacency, with_wrong_edges
@@ -43,7 +44,8 @@ def simulate_study(
 
     Parameters
     ----------
-    network : a random network of ``n_genes`` genes, or your own, all of whose genes are used.
+    network : a random network of ``n_genes`` genes, or your own in any form that ``as_network``
+        takes, all of whose genes are used.
     signal : where the true genes lie.
         ``near_hubs``: a connected module, grown from a random gene by following random edges out
         of it, which soon reaches hubs. ``away_from_hubs``: the same growth, barred from the tenth
@@ -142,8 +144,8 @@ def _check_range(low: float, high: float, **settings: float) -> None:
 
 
 def _true_network(network: str | Network, n_genes: int, rng: np.random.Generator) -> Network:
-    if isinstance(network, Network):
-        return network
+    if not isinstance(network, str):
+        return as_network(network)
     if network not in _GENERATORS:
         raise InputError(f"Unknown network model {network!r}. {suggestion(network, _GENERATORS)}")
     names = pd.Index([f"G{i + 1:04}" for i in range(n_genes)], name="gene")

@@ -1,0 +1,172 @@
+"""Every method on simulated studies, scored against the truth and an independent cohort."""
+
+import time
+import warnings
+from collections.abc import Mapping, Sequence
+from functools import cache, partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+from sklearn.base import BaseEstimator
+
+from ..data.simulation import simulate_study
+from ..data.study import Study
+from ..errors import InputError, suggestion
+from ..models.baselines import ClassificationTree, LinearSVM, NearestNeighbor
+from ..models.diagonal import DiagonalLDA, DiagonalQDA
+from ..models.module_classifiers import ModuleLDA, ModulePCLogistic, SeparationWarning
+from ..stats.auc import auc
+from ..stats.connectivity import largest_component_share
+from .methods import ALL_ROWS, METHODS, case_scores, fit_on, genes_at_size, make_estimator
+from .parallel import run_tasks
+from .selections import models_by_size, selected_columns
+
+MODULE_METHODS = {
+    "MLDA": ModuleLDA,
+    "MPCLR": ModulePCLogistic,
+    "DLDA": DiagonalLDA,
+    "DQDA": DiagonalQDA,
+    "SVM": LinearSVM,
+    "1NN": NearestNeighbor,
+    "Tree": ClassificationTree,
+}
+ALL_METHODS = (*METHODS, *MODULE_METHODS)
+SHARES = ("precision", "recall", "f1", "recall_at_size", "test_auc", "lcc_share")
+TOP_BY_T = "DLDA"  # Its genes are those with the largest t statistics.
+METRICS = (*SHARES, "n_selected", "fit_seconds")
+
+
+def run_simulation_grid(
+    grid: Mapping[str, Sequence[Any]],
+    methods: Sequence[str] | None = None,
+    *,
+    replicates: int = 10,
+    n_true_genes: int = 50,
+    test_samples: int = 500,
+    seed: int = 0,
+    n_jobs: int | None = None,
+    **settings: Any,
+) -> pd.DataFrame:
+    """A row of ``METRICS`` for each cell of the grid, replicate and method.
+
+    ``grid`` maps arguments of ``simulate_study`` to the values to cross, and ``settings`` fixes
+    others. A replicate has the same seed in every cell, so cells and methods are paired.
+
+    Penalised methods tune their own size. Those of ``MODULE_METHODS`` cannot, and are given
+    ``n_true_genes`` seeds. ``recall_at_size`` and ``lcc_share`` hold a method to that many genes,
+    or to the most on its path. MLDA and MPCLR cannot be held: they lack the first, and the second
+    is that of all their genes. ``fit_seconds`` is CPU time, tuning included.
+    """
+    names = tuple(dict.fromkeys(ALL_METHODS if methods is None else methods))
+    for name in names:
+        if name not in ALL_METHODS:
+            raise InputError(f"Unknown method {name!r}. {suggestion(name, ALL_METHODS)}")
+    values = [list(dict.fromkeys(choices)) for choices in grid.values()]
+    if not (names and all(values) and replicates > 0):
+        raise InputError("Give at least one method, one replicate and one value of each setting.")
+    tasks = [
+        ({**dict(zip(grid, cell, strict=True)), "replicate": replicate}, int(study_seed))
+        for replicate, study_seed in enumerate(
+            np.random.SeedSequence(seed).generate_state(replicates), start=1
+        )
+        for cell in product(*values)
+    ]
+    run = partial(_run_cell, names, test_samples, {"n_true_genes": n_true_genes, **settings})
+    with warnings.catch_warnings(action="ignore", category=SeparationWarning):
+        results = run_tasks(run, tasks, "Simulated studies", n_jobs)
+    return pd.DataFrame([row for rows in results for row in rows])
+
+
+def summarize_runs(
+    runs: pd.DataFrame, by: Sequence[str] = (), versus: str | None = None
+) -> pd.DataFrame:
+    """Each method's mean metrics for each value of the ``by`` columns, with 95% t intervals.
+
+    With ``versus``, they are its paired differences from that method. Cells that share a
+    replicate are averaged first, because they are not independent.
+    """
+    values = runs[list(METRICS)].astype(float)
+    if versus is not None:
+        study = [runs[column] for column in runs.columns.drop(["method", *METRICS])]
+        reference = values[runs["method"] == versus].reindex(runs.index)
+        values -= reference.groupby(study, sort=False).transform("first")
+    keys = [*by, "method"]
+    per_replicate = values.groupby([runs[key] for key in [*keys, "replicate"]], sort=False).mean()
+    groups = per_replicate.groupby(keys, sort=False)
+    means, margins = groups.mean(), groups.sem() * stdtrit(groups.count() - 1.0, 0.975)
+    columns = {}
+    for metric in METRICS:
+        most = 1 if metric in SHARES else np.inf
+        low, high = interval_columns(metric)
+        columns[metric] = means[metric]
+        columns[low] = (means[metric] - margins[metric]).clip(lower=-most if versus else 0)
+        columns[high] = (means[metric] + margins[metric]).clip(upper=most)
+    return pd.DataFrame(columns).reset_index()
+
+
+def interval_columns(metric: str) -> tuple[str, str]:
+    """The names of a metric's bounds. Those of a time end in ``_seconds`` too."""
+    stem = metric.removesuffix("_seconds")
+    unit = metric.removeprefix(stem)
+    return f"{stem}_low{unit}", f"{stem}_high{unit}"
+
+
+def _run_cell(
+    methods: tuple[str, ...], test_samples: int, settings: dict[str, Any], task: tuple[dict, int]
+) -> list[dict[str, Any]]:
+    labels, seed = task
+    settings = {**settings, **labels, "seed": seed}
+    del settings["replicate"]
+    study = simulate_study(**settings)
+    test = simulate_study(**{**settings, "n_samples": test_samples, "cohort": 1})
+    _load_compiled_code(methods)
+    size = settings["n_true_genes"]
+    return [
+        {**labels, "method": name, **_score(_estimator(name, study, size), study, test, size)}
+        for name in methods
+    ]
+
+
+def _estimator(name: str, study: Study, size: int) -> BaseEstimator:
+    return MODULE_METHODS[name](size) if name in MODULE_METHODS else make_estimator(name, study)
+
+
+@cache
+def _load_compiled_code(methods: tuple[str, ...]) -> None:
+    """Once per process, so that the first study's times are like the others'."""
+    study = simulate_study(n_samples=20, n_genes=40, n_true_genes=5)
+    for name in methods:
+        fit_on(_estimator(name, study, 2), study)
+
+
+def _score(estimator: BaseEstimator, study: Study, test: Study, size: int) -> dict[str, float]:
+    assert study.network is not None
+    start = time.thread_time()
+    model = fit_on(estimator, study)
+    seconds = time.thread_time() - start
+    is_true = study.X.columns.isin(study.true_genes)
+    selected = selected_columns(model, study.X.columns)
+    sized = _held_to_size(model, study, size)
+    hits, n_true = is_true[selected].sum(), is_true.sum() or np.nan
+    return {
+        "precision": hits / (len(selected) or np.nan),
+        "recall": hits / n_true,
+        "f1": 2 * hits / (len(selected) + n_true),
+        "recall_at_size": np.nan if sized is None else is_true[sized].sum() / n_true,
+        "test_auc": auc(test.y, case_scores(model, test)),
+        "lcc_share": largest_component_share(
+            study.network.adjacency, selected if sized is None else sized
+        ),
+        "n_selected": len(selected),
+        "fit_seconds": seconds,
+    }
+
+
+def _held_to_size(model: BaseEstimator, study: Study, size: int) -> NDArray[np.intp] | None:
+    if hasattr(model, "path_"):
+        return genes_at_size(model, size)
+    return next((m.genes for m in models_by_size(model, study, ALL_ROWS, ALL_ROWS, [size])), None)
