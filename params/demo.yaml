@@ -5,4 +5,9 @@ data: simulated
 cross_validation: {}
 modules: {}
 enrichment: {}
-simulation: {}
+validation: {}
+simulation:  # A smaller grid than the default
+  n_genes: 600
+  sample_sizes: [60]
+  signals: [away_from_hubs, scattered]
+  replicates: 3

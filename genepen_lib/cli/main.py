@@ -9,6 +9,7 @@ import click
 from ..errors import InputError
 from ..report.comparison import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE, Tolerance
 from ..report.stopping import Interrupted, RunFailed, handling_stops, stop_now
+from .predict import predict
 
 Folder = click.Path(path_type=Path, file_okay=False)
 ExistingFolder = click.Path(path_type=Path, file_okay=False, exists=True)
@@ -120,6 +121,8 @@ def verify(folder: Path, rtol: float, atol: float, **options: Any) -> None:
         f"Tables equal to the rerun's: {verdict.tables} ({tolerance})."
     )
 
+
+main.add_command(predict)
 
 if __name__ == "__main__":
     main()

@@ -4,6 +4,7 @@ from typing import Any
 from zlib import crc32
 
 import matplotlib
+from cycler import cycler
 from matplotlib.axes import Axes
 
 # Okabe and Ito's colours, which stay apart under colour blindness, with a darker yellow.
@@ -36,7 +37,7 @@ STYLE: dict[Any, Any] = {
     "font.size": 10,
     "font.sans-serif": ["DejaVu Sans", "Helvetica", "Arial"],
     "text.color": INK,
-    "axes.prop_cycle": matplotlib.cycler(color=PALETTE),
+    "axes.prop_cycle": cycler(color=PALETTE),
     "axes.edgecolor": MUTED,
     "axes.labelcolor": INK,
     "axes.spines.top": False,

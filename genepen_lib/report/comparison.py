@@ -1,6 +1,7 @@
 """Where two result tables differ by more than a tolerance."""
 
 import csv
+from collections import Counter
 from dataclasses import dataclass
 from math import isclose, isnan
 from pathlib import Path
@@ -47,7 +48,7 @@ def table_difference(stored: Path, rerun: Path, tolerance: Tolerance) -> str | N
         return f"the columns differ{f' in {examples(changed)}' if changed else ' in order'}."
     if len(old_rows) != len(rows):
         return f"it has {len(old_rows):,} rows, and the rerun gives {len(rows):,}."
-    first, count, columns = "", 0, {}
+    first, counts = None, Counter[str]()
     for number, (old_row, row) in enumerate(zip(old_rows, rows, strict=True), start=1):
         if old_row == row:
             continue
@@ -55,16 +56,14 @@ def table_difference(stored: Path, rerun: Path, tolerance: Tolerance) -> str | N
             return f"row {number} has {len(old_row)} values, and the rerun gives {len(row)}."
         for column, old, new in zip(header, old_row, row, strict=False):
             if not tolerance.agrees(old, new, column):
-                count, columns[column] = count + 1, None
+                counts[column] += 1
                 first = first or (
                     f"row {number} ({row[0]}), column {column!r}, has {old or 'no value'}, "
                     f"and the rerun gives {new or 'no value'}."
                 )
-    return (
-        f"{first} In all {count:,} values differ, in {examples(columns)}."
-        if count > 1
-        else first or None
-    )
+    if counts.total() > 1:
+        return f"{first} In all {counts.total():,} values differ, in {examples(counts)}."
+    return first
 
 
 def _rows(path: Path) -> list[list[str]]:

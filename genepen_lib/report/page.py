@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
+import numpy as np
 import pandas as pd
 from IPython.display import DisplayHandle, display
 from matplotlib.axes import Axes
@@ -19,6 +20,7 @@ from ..data.tables import write_table
 from ..errors import InputError
 from ..plot.style import use_style
 from .backend import use_workers
+from .compiling import announce_compiling
 from .markup import block
 from .table_markup import table_html
 
@@ -52,6 +54,7 @@ class Report:
         self.output_dir = Path(output_dir).absolute()
         self.seed = seed
         use_style()
+        announce_compiling()
         use_workers(workers, scheduler)
         self.html(block("style"))
         self._findings_box = DisplayHandle()
@@ -163,5 +166,5 @@ def _link(path: Path) -> str:
 
 def _count_marks(layer: Collection) -> int:
     if isinstance(layer, QuadMesh):
-        return layer.get_coordinates().size // 2
+        return np.size(layer.get_coordinates()) // 2
     return max(len(layer.get_paths()), len(layer.get_offsets()))  # type: ignore[arg-type]

@@ -32,7 +32,7 @@ class _Loader(yaml.SafeLoader):
 
 
 for _tag in ("str", "bool", "int", "float", "timestamp", "value"):
-    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_text)  # type: ignore[arg-type]
+    _Loader.add_constructor(f"tag:yaml.org,2002:{_tag}", _Loader.construct_text)
 
 
 def parse_yaml(text: str | bytes, source: object) -> Any:
@@ -40,8 +40,11 @@ def parse_yaml(text: str | bytes, source: object) -> Any:
     try:
         return yaml.load(text, _Loader)
     except yaml.MarkedYAMLError as error:
-        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{source}{line} is not valid YAML: {error.problem}.") from error
+        mark: Any = error.problem_mark
+        line = (mark.buffer.rstrip("\0").splitlines() or [""])[: mark.line + 1][-1]
+        raise InputError(
+            f"{source}, line {mark.line + 1} ({line[:80]!r}), is not valid YAML: {error.problem}."
+        ) from error
     except yaml.YAMLError as error:
         raise InputError(f"{source} is not YAML text in UTF-8.") from error
 

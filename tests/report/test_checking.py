@@ -1,3 +1,4 @@
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -100,6 +101,12 @@ def test_a_typed_path_may_start_at_the_working_folder_unless_that_is_ambiguous(w
     (elsewhere / "numbers.txt").touch()
     with pytest.raises(InputError, match="could be"):
         check("numbers.txt", InputFile, checker)
+
+
+@given(st.text(alphabet="a1:-[]{},#&*!<>'\"?| \t\n\r\xa0", max_size=30))
+def test_any_text_is_read_or_refused(text):
+    with suppress(InputError):
+        assert isinstance(check(text, dict[str, list[int] | str]), dict)
 
 
 tricky = st.sampled_from(["no", "1e-3", "007", "null", "-1e5", "true", "", "<<", "=", "NaN"])

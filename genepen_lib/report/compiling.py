@@ -1,0 +1,26 @@
+"""A word to the user while numba compiles, which makes the first run after installing slow."""
+
+import sys
+from functools import cache
+
+from numba.core.event import Event, Listener, register
+
+
+class _Notice(Listener):
+    def __init__(self) -> None:
+        self.given = False
+
+    def on_start(self, event: Event) -> None:
+        if not self.given and event.data["dispatcher"].py_func.__module__.startswith("genepen_lib"):
+            self.given = True
+            # Like a progress bar, a line that starts with a return is left out of the report.
+            print("\r  Compiling the solvers. Later runs reuse them.", file=sys.stderr, flush=True)
+
+    def on_end(self, event: Event) -> None:
+        pass
+
+
+@cache
+def announce_compiling() -> None:
+    """Say so the first time that this process compiles, instead of loading, one of our kernels."""
+    register("numba:compile", _Notice())
