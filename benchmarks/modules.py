@@ -6,10 +6,18 @@ pipeline of ``SelectKBest`` and the classifier. Both get the same array and fold
 one BLAS thread. The data are simulated with co-expressed genes, so that seeds have modules.
 genepen's time is the median of 3 runs, scikit-learn's is of one. The last column checks that
 both did the same work: it is the largest difference in error among the 1NN cells.
+
+The last line times ``genepen run`` of the default report on the colon set, on all cores.
 """
 
+import json
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import numpy as np
-from harness import median_seconds, print_table
+from harness import DATA, median_seconds, print_table
 from sklearn.feature_selection import SelectKBest
 from sklearn.model_selection import cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
@@ -62,8 +70,21 @@ def measure(n_samples: int, n_genes: int, folds: int) -> list[str]:
     ]
 
 
+def colon_report_seconds() -> float:
+    colon = DATA.absolute() / "expression" / "colon_alon"
+    data = {"expression": colon / "expression.tsv.gz", "samples": colon / "samples.tsv"}
+    parameters = {"data": {**data, "case": "tumor", "standardize_samples": True}, "modules": {}}
+    with TemporaryDirectory() as folder:
+        Path(folder, "colon.yaml").write_text(json.dumps(parameters, default=str))
+        command = [sys.executable, "-m", "genepen_lib.cli.main", "run", "colon.yaml"]
+        return median_seconds(
+            lambda: subprocess.run(command, cwd=folder, check=True), repeats=1, warm_up=False
+        )
+
+
 if __name__ == "__main__":
     header = ["Samples × genes", "Folds", "scikit-learn, 3 methods, t"]
     header += ["genepen, 7 methods, t", "genepen, 7 methods, t and SAM", "1NN difference"]
     with threadpool_limits(1):
         print_table(header, (measure(*shape) for shape in SHAPES))
+    print(f"\nThe colon report: {colon_report_seconds():.1f} s")

@@ -33,7 +33,8 @@ def check_count(name: str, value: object) -> None:
 
 def adopt_linear_rule(model: LinearGeneClassifier, rule: LinearRule) -> None:
     """Set ``coef_`` and ``intercept_``."""
-    model.coef_ = np.bincount(rule.genes, rule.weights, minlength=len(model.genes_))[None]
+    model.coef_ = np.zeros((1, len(model.genes_)))
+    np.add.at(model.coef_[0], rule.genes, rule.weights)
     model.intercept_ = np.array([rule.intercept])
 
 

@@ -33,6 +33,6 @@ def difference_interval(differences: NDArray, patients: NDArray) -> tuple[NDArra
 def _variance_of_mean(values: NDArray, patients: NDArray) -> NDArray:
     """The cluster-robust estimate."""
     n_patients = patients.max() + 1
-    totals = np.zeros((*values.shape[:-1], n_patients))
-    np.add.at(totals, (..., patients), values - values.mean(axis=-1, keepdims=True))
+    deviations = values - values.mean(axis=-1, keepdims=True)
+    totals = np.apply_along_axis(lambda row: np.bincount(patients, row), -1, deviations)
     return (totals**2).sum(axis=-1) / values.shape[-1] ** 2 * n_patients / (n_patients - 1)

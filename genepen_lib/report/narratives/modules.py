@@ -52,6 +52,7 @@ def findings(study: Study, comparison: ModuleComparison, modules: ModuleDescript
     statistic = comparison.summary["statistic"].iloc[0]
     summary = comparison.summary[comparison.summary["statistic"] == statistic].set_index("method")
     mlda, others = summary.loc["MLDA"], summary.drop(index="MLDA")
+    setting = "on average over" if comparison.error_rates["n_seeds"].nunique() > 1 else "with"
     verdict = (
         f"Guessing the larger class would misclassify {comparison.guess_error:.1%}."
         if mlda["error_high"] < comparison.guess_error
@@ -73,7 +74,7 @@ def findings(study: Study, comparison: ModuleComparison, modules: ModuleDescript
     ]
     return [
         f"Module-based discriminant analysis (MLDA) misclassified {mlda['error']:.1%} of held-out "
-        f"samples (95% interval {mlda['error_low']:.1%} to {mlda['error_high']:.1%}), with "
+        f"samples (95% interval {mlda['error_low']:.1%} to {mlda['error_high']:.1%}), {setting} "
         f"{_span(comparison.error_rates['n_seeds'], 'seed')} by {STATISTIC_NAMES[statistic]}. It "
         f"recognised {mlda['sensitivity']:.0%} of {study.case} and {mlda['specificity']:.0%} of "
         f"{study.control} samples. {verdict}",
