@@ -78,7 +78,9 @@ def colon_report_seconds() -> float:
         Path(folder, "colon.yaml").write_text(json.dumps(parameters, default=str))
         command = [sys.executable, "-m", "genepen_lib.cli.main", "run", "colon.yaml"]
         return median_seconds(
-            lambda: subprocess.run(command, cwd=folder, check=True), repeats=1, warm_up=False
+            lambda: subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL),
+            repeats=1,
+            warm_up=False,
         )
 
 
