@@ -71,7 +71,14 @@ class CorrelationPEN(PenalizedLogistic, _CorrelationPenalty):
 
 @parameters
 class CorrelationPENCV(PenalizedLogisticCV, _CorrelationPenalty):
-    """``CorrelationPEN`` with α tuned by cross-validation."""
+    """``CorrelationPEN`` with α tuned by cross-validation.
+
+    The default grid is coarser than the other twins': the selection changes slowly with α, and
+    on real data each fit has thousands of genes.
+    """
+
+    _: KW_ONLY
+    n_alphas: int = 25
 
 
 @parameters

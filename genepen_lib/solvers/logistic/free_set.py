@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from .compiled import Indices, Matrix, Vector, kernel, record
+from .correlation import inverse_variance, moments_of, quadratic_forms
 from .design import Design, read_column
-from .linalg import combine_rows, copy, dot, factorize, row_dots, solve
+from .linalg import add_multiple, combine_rows, copy, dot, factorize, row_dots, solve
 from .quadratic import Penalty, clear, gather, scatter
 
 
@@ -17,6 +18,7 @@ class FreeSet:
 
     l1: float
     constant: float
+    correlation: float
     coupled: bool  # Whether ``block`` is in use.
     first_gene: int
     size: int
@@ -28,8 +30,9 @@ class FreeSet:
     signs: Vector
     values: Vector
     columns: Matrix
-    own: Vector  # Q = diag(own) + block + constant, on the genes.
+    own: Vector  # Q = diag(own) + block + constant − correlation · R, on the genes.
     block: Matrix
+    inverse_variances: Vector
     pulls: Vector  # Q @ values.
     slopes: Vector  # The gradient of the loss.
 
@@ -39,14 +42,16 @@ class FreeSet:
     margins: Vector
     residuals: Vector  # The loss's first derivative in each margin.
     curvatures: Vector  # Its second.
+    moments: Matrix  # Those of ``values``, for products with R; empty if there is no such term.
+    last_moments: Matrix  # Those of the vector that Q last multiplied.
 
 
 @kernel
 def make_free_set(design: Design, penalty: Penalty, capacity: int) -> FreeSet:
     n_genes, n_samples = design.directions.shape
     free = FreeSet()
-    free.l1, free.constant = penalty.l1, penalty.constant
-    free.coupled = len(penalty.data) > 0 or penalty.correlation > 0
+    free.l1, free.constant, free.correlation = penalty.l1, penalty.constant, penalty.correlation
+    free.coupled = len(penalty.data) > 0
     free.first_gene = free.size = len(design.unpenalized)
     free.slot_of = np.empty(n_genes, dtype=np.int64)
     free.slot_of.fill(-1)
@@ -54,11 +59,14 @@ def make_free_set(design: Design, penalty: Penalty, capacity: int) -> FreeSet:
     free.genes = np.empty(capacity, dtype=np.int64)
     free.signs, free.values, free.own = np.zeros(capacity), np.zeros(capacity), np.zeros(capacity)
     free.pulls, free.slopes = np.zeros(capacity), np.zeros(capacity)
+    free.inverse_variances = np.zeros(capacity)
     free.columns = np.empty((capacity, n_samples))
     free.block = np.zeros((capacity, capacity if free.coupled else 0))
     free.labels, free.weights = design.labels, design.weights
     free.margins, free.residuals = np.zeros(n_samples), np.zeros(n_samples)
     free.curvatures = np.zeros(n_samples)
+    side = n_samples if free.correlation > 0 else 0
+    free.moments, free.last_moments = np.zeros((side, side)), np.zeros((side, side))
     for slot in range(free.size):
         copy(design.unpenalized[slot], free.columns[slot], n_samples)
     return free
@@ -81,17 +89,12 @@ def stage_gene(free: FreeSet, design: Design, penalty: Penalty, gene: int) -> tu
     scatter(penalty, gene, 1.0, free.scratch)
     gather(penalty, free.scratch, free.genes[first : slot + 1], entries[first:])
     clear(penalty, gene, free.scratch)
-    if penalty.correlation > 0 and design.deviations[gene] > 0:
-        weighted, covariances = np.empty(len(column)), np.empty(slot + 1)
-        for i in range(len(column)):
-            weighted[i] = column[i] * free.weights[i] / design.deviations[gene]
-        row_dots(free.columns, slot + 1, len(column), weighted, covariances)
-        for other in range(first, slot + 1):
-            if covariances[other] != 0:
-                correlation = covariances[other] / design.deviations[free.genes[other]]
-                entries[other] -= penalty.correlation * correlation * correlation
-    free.own[slot] = entries[slot]
+    free.own[slot], free.inverse_variances[slot] = entries[slot], inverse_variance(design, gene)
     pull = 0.0
+    if free.correlation > 0:
+        image = np.empty(len(column))
+        row_dots(free.moments, len(column), len(column), column, image)
+        pull -= free.correlation * dot(column, image, len(column)) * free.inverse_variances[slot]
     for other in range(first, slot):
         entry = entries[other] * orientation(free, other)
         pull += (entry + free.constant) * free.values[other]
@@ -127,7 +130,14 @@ def remove_slot(free: FreeSet, slot: int) -> None:
     free.slot_of[free.genes[last]] = slot
     free.slot_of[free.genes[slot]] = -1
     free.genes[slot] = free.genes[last]
-    for by_slot in (free.signs, free.values, free.own, free.pulls, free.slopes):
+    for by_slot in (
+        free.signs,
+        free.values,
+        free.own,
+        free.pulls,
+        free.slopes,
+        free.inverse_variances,
+    ):
         by_slot[slot] = by_slot[last]
     copy(free.columns[last], free.columns[slot], len(free.margins))
     if free.coupled:
@@ -149,6 +159,30 @@ def multiply_penalty(free: FreeSet, vector: Vector, out: Vector) -> None:
     total *= free.constant
     for slot in range(free.first_gene, free.size):
         out[slot] = (out[slot] if coupled else 0.0) + own[slot] * vector[slot] + total
+    if free.correlation > 0:
+        columns, scales, work = (
+            free.columns[: free.size],
+            free.inverse_variances,
+            np.empty(free.size),
+        )
+        for slot in range(free.size):
+            work[slot] = vector[slot] * scales[slot]
+        free.last_moments = moments_of(columns, work, free.weights)
+        quadratic_forms(columns, free.last_moments, work)
+        for slot in range(free.size):
+            out[slot] -= free.correlation * work[slot] * scales[slot]
+
+
+@kernel
+def move(
+    free: FreeSet, length: float, direction: Vector, pull_shift: Vector, margin_shift: Vector
+) -> None:
+    """Add ``length`` times the direction that Q last multiplied. Leaves the residuals stale."""
+    add_multiple(length, direction, free.values, free.size)
+    add_multiple(length, pull_shift, free.pulls, free.size)
+    add_multiple(length, margin_shift, free.margins, len(margin_shift))
+    for row in range(len(free.moments)):
+        add_multiple(length, free.last_moments[row], free.moments[row], len(free.moments))
 
 
 @kernel
@@ -217,8 +251,6 @@ def fit_unpenalized(free: FreeSet) -> None:
         combine_rows(columns, count, step, shift)
         approach = largest_approach(free, shift)
         damping = math.log1p(approach) / approach if approach > 0 else 1.0  # Always descends.
-        for slot in range(count):
-            free.values[slot] += damping * step[slot]
-        for i in range(n_samples):
-            margins[i] += damping * shift[i]
+        add_multiple(damping, step, free.values, count)
+        add_multiple(damping, shift, margins, n_samples)
     update_residuals(free)

@@ -27,6 +27,12 @@ def copy(source: NDArray, target: NDArray, length: int) -> None:
 
 
 @kernel
+def add_multiple(factor: float, source: Vector, target: Vector, length: int) -> None:
+    for i in range(length):
+        target[i] += factor * source[i]
+
+
+@kernel
 def row_dots(rows: Matrix, count: int, length: int, vector: Vector, out: Vector) -> None:
     """``out[:count] = rows[:count, :length] @ vector``."""
     whole = count - count % 4

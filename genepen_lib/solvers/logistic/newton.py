@@ -3,7 +3,7 @@
 import numpy as np
 
 from .compiled import Vector, kernel, record
-from .free_set import FreeSet, largest_approach, loss, multiply_penalty, remove_slot
+from .free_set import FreeSet, largest_approach, loss, move, multiply_penalty, remove_slot
 from .linalg import combine_rows, copy, dot
 from .preconditioner import Preconditioner, apply, exclude, position_of
 
@@ -39,18 +39,13 @@ def take_step(steps: Steps, free: FreeSet, factor: Preconditioner, alpha: float)
     """Lower the objective and drop the genes that reach zero. Leaves the residuals stale."""
     size, first_gene, l1 = free.size, free.first_gene, free.l1
     descent, direction, values, pulls = steps.descent, steps.direction, free.values, free.pulls
-    slopes, margins = free.slopes, free.margins
+    slopes = free.slopes
     for slot in range(size):
         cost = alpha * (l1 + 2 * pulls[slot]) if slot >= first_gene else 0.0
         descent[slot] = -slopes[slot] - cost
     bent = _choose_direction(steps, free, factor)
     length = _line_search(steps, free, factor, alpha, bent)
-    pull_shift, margin_shift = steps.pull_shift, steps.margin_shift
-    for slot in range(size):
-        values[slot] += length * direction[slot]
-        pulls[slot] += length * pull_shift[slot]
-    for i in range(len(margins)):
-        margins[i] += length * margin_shift[i]
+    move(free, length, direction, steps.pull_shift, steps.margin_shift)
     steps.conjugate = not bent and length > 0
     for slot in range(size - 1, first_gene - 1, -1):
         if values[slot] <= 0:

@@ -31,7 +31,8 @@ class Preconditioner:
 
     With far more genes than samples it is factored ``by_samples``: Woodbury's identity on
     diag(ridges) + AᵀA, where A has a row per sample and one for the penalty's constant. That
-    leaves out the penalty's block, which conjugate steps make up for.
+    leaves out the penalty's block, and both forms leave out its correlations. Conjugate steps
+    make up for them.
     """
 
     by_samples: bool

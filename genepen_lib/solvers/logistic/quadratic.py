@@ -1,13 +1,11 @@
 """The one form that every penalty takes, and products with its matrix."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .compiled import Indices, Vector, kernel
-from .design import Design
 
 
 class Penalty(NamedTuple):
@@ -60,42 +58,3 @@ def gather(penalty: Penalty, scattered: Vector, genes: Indices, out: Vector) -> 
             out[position] = penalty.diagonal[gene] * scattered[gene] + penalty.link * total
         else:
             out[position] = scattered[gene]
-
-
-@kernel
-def correlation_scale(design: Design, gene: int) -> float:
-    """Times √weights, turns the gene's row of ``directions`` into one whose dots are
-    correlations."""
-    deviation = design.deviations[gene]
-    return design.lengths[gene] / deviation if deviation > 0 else 0.0
-
-
-@kernel
-def correlation_products(
-    design: Design, sources: Indices, amounts: Vector, genes: Indices
-) -> Vector:
-    """These genes' entries of Rv, for v = ``amounts`` on ``sources``, in single precision."""
-    n_samples = len(design.weights)
-    plain = np.empty((len(sources), n_samples), dtype=np.float32)
-    weighted = np.empty_like(plain)
-    for row, gene in enumerate(sources):
-        scale = correlation_scale(design, gene)
-        for i in range(n_samples):
-            plain[row, i] = design.directions[gene, i] * scale * design.weights[i]
-            weighted[row, i] = plain[row, i] * amounts[row]
-    # Σ_k v_k (x_j·x_k)² = x_jᵀ C x_j, where C = Σ_k v_k x_k x_kᵀ is only samples × samples.
-    moments = plain.T @ weighted
-    out = np.empty(len(genes))
-    for first in range(0, len(genes), 256):
-        rows = np.empty((min(256, len(genes) - first), n_samples), dtype=np.float32)
-        for row in range(len(rows)):
-            gene = genes[first + row]
-            for i in range(n_samples):
-                rows[row, i] = design.directions[gene, i]
-        images = rows @ moments
-        for row in range(len(rows)):
-            total = np.float32(0)
-            for i in range(n_samples):
-                total += rows[row, i] * images[row, i]
-            out[first + row] = total * math.pow(correlation_scale(design, genes[first + row]), 2)
-    return out

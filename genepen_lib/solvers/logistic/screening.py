@@ -9,10 +9,11 @@ import numpy as np
 
 from .certificate import demand_and_price
 from .compiled import Indices, Matrix, Matrix32, Vector, Vector32, kernel, record
+from .correlation import rough_products
 from .design import Design
 from .free_set import FreeSet, orientation
 from .linalg import combine_rows, copy, dot, row_dots
-from .quadratic import Penalty, clear, correlation_products, gather, scatter
+from .quadratic import Penalty, clear, gather, scatter
 
 _MAX_REFERENCES = 8
 _NEAR = 0.9  # Genes whose demand is this share of their price are watched between full checks.
@@ -98,9 +99,9 @@ def assess_watched(
         for gene in genes:
             clear(penalty, gene, free.scratch)
     total, rounding = _total(free), _rounding(screen)
-    if penalty.correlation > 0 and len(genes):
-        products = correlation_products(design, genes, values, watched)
-        error = total * _SINGLE_PRECISION * (len(genes) + 2 * len(screen.unit) + 8)
+    if penalty.correlation > 0 and total > 0:
+        products = rough_products(design, free.moments, total, watched)
+        error = total * _SINGLE_PRECISION * (2 * len(screen.unit) + 8)
         for position in range(len(watched)):
             pulls[position] -= penalty.correlation * (products[position] + error)
     kept = 0

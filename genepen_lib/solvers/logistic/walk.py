@@ -191,6 +191,7 @@ def _restore(free: FreeSet, design: Design, penalty: Penalty, out: Solutions) ->
         free.values[free.size - 1] = abs(out.weights[0, position])
     combine_rows(free.columns, free.size, free.values, free.margins)
     multiply_penalty(free, free.values, free.pulls)
+    free.moments = free.last_moments.copy()
     fit_unpenalized(free)
     update_slopes(free)
 
