@@ -2,13 +2,13 @@
 
 from importlib.metadata import version
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..data.files import find_file
+from ..data.preprocessing import cut_preprocessing
 from ..data.study import Study
 from ..data.tables import open_text
 from ..errors import InputError, examples
@@ -26,7 +26,7 @@ def save_model(model: Any, study: Study, path: str | PathLike[str]) -> SavedMode
     The file holds the weights, the preprocessing and summaries of genes, and no sample's profile.
     """
     saved = as_saved_model(model, study)
-    Path(path).write_text(saved.record.model_dump_json(indent=1) + "\n", encoding="utf-8")
+    saved.save(path)
     return saved
 
 
@@ -65,7 +65,7 @@ def as_saved_model(model: Any, study: Study) -> SavedModel:
             genes=[ModelGene(**row) for row in genes.to_dict("records")],
             covariates=_covariates(model, study, sign),
             modules={name: [*map(str, members)] for name, members in modules.items()},
-            preprocessing=study.preprocessing,
+            preprocessing=cut_preprocessing(study.preprocessing, list(stored.columns)),
             training=summarise_training(stored, is_case, scores),
             reference_genes=[GeneSummary(**row) for row in summary[len(used) :].to_dict("records")],
         )

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -26,6 +28,7 @@ class Prediction:
     missing_genes : the model's genes that no sample could be scored on.
     difference : what sets the cohort apart from training; empty if nothing does.
     restandardized : whether each gene was moved to its training mean and SD.
+    gaps : the genes, covariates and samples that were left out, in sentences.
     notes : all of that, in sentences.
     """
 
@@ -33,6 +36,7 @@ class Prediction:
     missing_genes: pd.Index
     difference: str
     restandardized: bool
+    gaps: tuple[str, ...]
     notes: tuple[str, ...]
 
 
@@ -44,6 +48,7 @@ class SavedModel:
     record : the content of the file.
     genes : a row for each gene of the model, with its ``weight`` and its ``importance``: its
         share of the sum of |weight| × training SD.
+    stored_genes : the same, followed by the reference genes, whose weight is 0.
     """
 
     def __init__(self, record: ModelFile) -> None:
@@ -52,13 +57,17 @@ class SavedModel:
         stored = pd.DataFrame(rows, columns=list(ModelGene.model_fields)).set_index("name")
         stored = stored.astype(float).fillna(0.0).rename_axis("gene")
         importance = stored["weight"].abs() * stored["sd"]
-        self._stored = stored.assign(importance=importance / (importance.sum() or 1))
+        self.stored_genes = stored.assign(importance=importance / (importance.sum() or 1))
         self._profile = TrainingProfile(stored, record.training)
-        self.genes = self._stored.iloc[: len(record.genes)]
+        self.genes = self.stored_genes.iloc[: len(record.genes)]
 
     def __repr__(self) -> str:
         record = self.record
         return f"SavedModel({record.method}, {len(self.genes)} genes, case={record.case!r})"
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the JSON file."""
+        Path(path).write_text(self.record.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
     def predict(
         self,
@@ -93,8 +102,9 @@ class SavedModel:
             notes.append(_restandardizing_note(case_share, controls))
 
         coverage = self._coverage(values)
-        scores = np.where(np.isnan(values), self._stored["imputed"], values) @ self._weights
-        terms, covariate_faults = self._covariate_terms(covariates, X.index, notes)
+        scores = np.where(np.isnan(values), self.stored_genes["imputed"], values) @ self._weights
+        gaps: list[str] = []
+        terms, covariate_faults = self._covariate_terms(covariates, X.index, gaps)
         faults = [
             "too few of the model's genes are measured" if covered < MIN_COVERAGE else a or b
             for covered, a, b in zip(coverage, faults, covariate_faults, strict=True)
@@ -105,32 +115,32 @@ class SavedModel:
         table = self._table(scores, coverage, faults, is_anchored or not restandardized)
         missing = self.genes.index[np.isnan(values[:, : len(self.genes)]).all(axis=0)]
         if len(missing):
-            notes.append(
+            gaps.append(
                 f"{len(missing)} of the model's {len(self.genes)} genes, with "
                 f"{self.genes.loc[missing, 'importance'].sum():.0%} of its weight, were not "
                 f"measured and took their training means: {examples(missing)}."
             )
         if np.isnan(scores).any():
-            notes.append(
+            gaps.append(
                 f"Not scored, as their rows explain: {examples(X.index[np.isnan(scores)])}."
             )
         table.index = X.index.rename("sample")
-        return Prediction(table, missing, difference, restandardized, tuple(notes))
+        return Prediction(table, missing, difference, restandardized, tuple(gaps), (*notes, *gaps))
 
     @property
     def _weights(self) -> Floats:
-        return self._stored["weight"].to_numpy()
+        return self.stored_genes["weight"].to_numpy()
 
     def _stored_columns(self, X: pd.DataFrame) -> Floats:
         if not isinstance(X, pd.DataFrame) or X.empty:
             raise InputError("X must be a DataFrame of samples × genes, with the genes' names.")
         names = X.columns.astype(str)
-        wanted = names.isin(self._stored.index)
+        wanted = names.isin(self.stored_genes.index)
         if (repeated := wanted & names.duplicated()).any():
             raise InputError(f"X has repeated columns: {examples(names[repeated].unique())}.")
         known = X.loc[:, wanted].set_axis(names[wanted], axis="columns")
         try:
-            values = known.reindex(columns=self._stored.index).to_numpy(float, na_value=np.nan)
+            values = known.reindex(columns=self.stored_genes.index).to_numpy(float, na_value=np.nan)
         except (TypeError, ValueError) as error:
             raise InputError(f"X must hold numbers: {error}.") from None
         if np.isinf(values).any():
@@ -138,7 +148,7 @@ class SavedModel:
         return values
 
     def _coverage(self, values: Floats) -> Floats:
-        return (1 - np.isnan(values) @ self._stored["importance"].to_numpy()).clip(0).round(12)
+        return (1 - np.isnan(values) @ self.stored_genes["importance"].to_numpy()).clip(0).round(12)
 
     def _check_coverage(self, values: Floats, X: pd.DataFrame) -> None:
         if (best := self._coverage(values).max()) < MIN_COVERAGE:
@@ -224,10 +234,11 @@ def _check_cohort_size(n_anchors: int, notes: list[str], by_controls: bool) -> N
 
 
 def _restandardizing_note(case_share: float | None, controls: Collection[str] | None) -> str:
+    caution = "Only labelled samples from the same source can show that the probabilities hold."
     if controls is not None:
-        return f"Each gene was restandardised on {len(controls)} known controls."
+        return f"Each gene was restandardised on {len(set(controls))} known controls. {caution}"
     if case_share is not None:
-        return f"Each gene was restandardised for a cohort with {case_share:.0%} cases."
+        return f"Each gene was restandardised for a cohort with {case_share:.0%} cases. {caution}"
     return (
         "Each gene was restandardised within the cohort. The scores rank its samples; "
         "probabilities and classes need its share of cases, or known controls."

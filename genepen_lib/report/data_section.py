@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from IPython.display import display
+from markupsafe import Markup, escape
 
 from ..data.study import Study
 from ..plot.overview import components_figure
@@ -25,11 +27,11 @@ def show_data_section(
     """
     if heading:
         display({"text/markdown": f"## {heading}"}, raw=True)
-    if study.notes:
-        report.text(" ".join(study.notes))
     report.table(name, describe_study(study), rows=None)
+    if study.notes:
+        report.text(Markup(re.sub(r"`(\w+)`", r"<code>\1</code>", escape(" ".join(study.notes)))))
     if study.identifiers is not None and len(study.identifiers):
-        caption = f"Identifiers: {identifier_counts(study.identifiers)}."
+        caption = f"Identifiers in the {identifier_counts(study.identifiers)}."
         report.table(f"{name}_identifiers", study.identifiers, caption, rows=0)
 
     factors = study_factors(study)
@@ -62,10 +64,11 @@ def describe_study(study: Study) -> pd.DataFrame:
 
 
 def identifier_counts(identifiers: pd.DataFrame) -> str:
-    """For example ``matrix, 12 renamed and 3 ambiguous; network, 40 lost``."""
-    return "; ".join(
-        f"{source}, "
-        + " and ".join(f"{n:,} {status}" for status, n in rows["status"].value_counts().items())
+    """For example ``expression (renamed: 12, ambiguous: 3) and the network (unknown: 40)``."""
+    return " and the ".join(
+        f"{source} ("
+        + ", ".join(f"{status}: {n:,}" for status, n in rows["status"].value_counts().items())
+        + ")"
         for source, rows in identifiers.groupby("source", sort=False)
     )
 

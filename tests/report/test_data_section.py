@@ -36,7 +36,7 @@ def test_says_what_was_kept_and_lost(study, tmp_path):
         "100, from 140 rows",
         "3 (0.1%), in 3 genes and 1 samples",
         f"{study.network.n_edges} of its 5,000 edges",
-        "matrix, 2 ambiguous",
+        "matrix (ambiguous: 2)",
     ):
         assert fact in page
     assert (tmp_path / "figures" / "data_pca.svg").exists()

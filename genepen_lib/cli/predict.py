@@ -1,0 +1,80 @@
+"""``genepen predict``: a saved model, applied to new samples."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..errors import InputError
+
+
+@click.command()
+@click.argument("model")
+@click.argument("expression")
+@click.option(
+    "-o",
+    "--output",
+    type=click.Path(path_type=Path, dir_okay=False),
+    help="The CSV file to write.  [default: standard output]",
+)
+@click.option("--force", is_flag=True, help="Replace the output file, unless it is an input.")
+@click.option("--samples", metavar="FILE", help="The sample table, for a model with covariates.")
+@click.option("--probes", metavar="FILE", help="The probe table, for another platform.")
+@click.option("--gene-column", metavar="NAME", help="The column of gene names.")
+@click.option("--hgnc", metavar="FILE", help="HGNC's table, or 'hgnc', for other identifiers.")
+@click.option("--scale", type=click.Choice(["auto", "log", "linear", "counts"]), default="auto")
+@click.option("--format", default="auto", help="As in load_study: which way round the matrix is.")
+@click.option("--sheet", "expression_sheet", metavar="NAME", help="The workbook's sheet.")
+@click.option("--layer", metavar="NAME", help="The AnnData layer.")
+@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if in doubt.")
+@click.option(
+    "--case-share",
+    type=click.FloatRange(0, 1),
+    help="Restandardise the samples as a cohort with this share of cases.",
+)
+@click.option(
+    "--controls",
+    metavar="FILE",
+    help="Restandardise on the known controls that this file names, one on each line.",
+)
+def predict(
+    model: str,
+    expression: str,
+    output: Path | None,
+    force: bool,
+    case_share: float | None,
+    controls: str | None,
+    **reading: Any,
+) -> None:
+    """Score the samples in EXPRESSION with a saved MODEL.
+
+    Samples from another platform or scale are restandardised as a cohort, or refused.
+    """
+    from ..data.new_samples import load_samples
+    from ..data.tables import open_text, write_table
+    from ..models.saved import load_model
+
+    if output is not None and output.exists():
+        inputs = [model, expression, controls, *map(reading.get, ("samples", "probes", "hgnc"))]
+        _check_replaceable(output, [name for name in inputs if name], force)
+    saved = load_model(model)
+    covariates = list(saved.record.covariates.levels)
+    new = load_samples(expression, saved.record.preprocessing, covariates=covariates, **reading)
+    known = None if controls is None else [*filter(None, map(str.strip, open_text(controls)))]
+    prediction = saved.predict(new.X, new.covariates, case_share=case_share, controls=known)
+    table = prediction.table.round({"score": 6, "probability": 8, "coverage": 4})
+    write_table(table, output or sys.stdout)  # type: ignore[arg-type]
+    for note in (*new.notes, *prediction.notes):
+        click.echo(note, err=True)
+    if prediction.restandardized and table["probability"].isna().all():
+        click.echo("Give them with --case-share or --controls.", err=True)
+
+
+def _check_replaceable(output: Path, inputs: list[str], force: bool) -> None:
+    from ..data.files import find_file
+
+    if any(output.samefile(find_file(name)) for name in inputs):
+        raise InputError(f"{output} is one of the inputs. Choose another file for the output.")
+    if output.is_file() and not force:
+        raise InputError(f"{output} exists. Choose another file, or replace it with --force.")

@@ -1,0 +1,126 @@
+"""The sentences of the validation report."""
+
+import numpy as np
+import pandas as pd
+
+from ...data.study import Study
+from ...errors import examples
+from ...models.scoring import SavedModel
+from ...studies.validation import Validation
+
+
+def model_description(model: SavedModel, cohort: Study) -> str:
+    """What is being tested, and which classes are taken to be the same."""
+    record = model.record
+    covariates = list(record.covariates.levels)
+    return (
+        f"The model is {record.method.removesuffix('CV')} with {len(model.genes)} genes"
+        + (f" and the covariates {examples(covariates)}" if covariates else "")
+        + f", fitted to {record.training.n_cases} {record.case} and {record.training.n_controls} "
+        f"{record.control} samples. The second cohort's {cohort.case!r} is taken for the model's "
+        f"{record.case!r}, and its {cohort.control!r} for {record.control!r}."
+    )
+
+
+def comparability(validation: Validation) -> str:
+    """Whether the cohort could be scored as it was."""
+    if not validation.prediction.restandardized:
+        return "The second cohort is on the training data's scale, and was scored as it is."
+    return (
+        f"The second cohort is on another scale or platform: {validation.prediction.difference}. "
+        "Each gene was moved to its training mean and SD, so the results hold for a cohort that is "
+        "processed together, and not for single samples from this source."
+    )
+
+
+def notices(validation: Validation) -> list[str]:
+    """Whatever limits the results."""
+    prediction = validation.prediction
+    return [*([comparability(validation)] if prediction.restandardized else []), *prediction.gaps]
+
+
+def measures(validation: Validation) -> pd.DataFrame:
+    """The summary, a line for each measure."""
+    row = validation.summary.iloc[0]
+    meanings = {
+        "auc": ("AUC", "0.5 is chance"),
+        "sensitivity": ("Sensitivity", "cases with a probability over 0.5"),
+        "specificity": ("Specificity", "controls with a probability under 0.5"),
+        "calibration_slope": ("Calibration slope", "1 is right; under 1 is too bold"),
+        "mean_probability": ("Mean probability", f"the share of cases is {row['case_share']:.2f}"),
+        "brier": ("Brier score", f"that share alone would score {row['brier_of_case_share']:.3f}"),
+    }
+    lines = [
+        (label, row[name], row.get(f"{name}_low", np.nan), row.get(f"{name}_high", np.nan), meaning)
+        for name, (label, meaning) in meanings.items()
+    ]
+    return pd.DataFrame(lines, columns=["measure", "value", "low", "high", "for comparison"])
+
+
+def findings(validation: Validation) -> list[str]:
+    row, genes = validation.summary.iloc[0], validation.genes
+    verdict = "The interval includes chance, so this cohort does not confirm the model."
+    if row["auc_low"] > 0.5:
+        verdict = "It ranks cases above controls better than chance."
+    elif row["auc_high"] < 0.5:
+        verdict = "That is worse than chance: check which class is named as the case."
+    n_samples = len(validation.samples)
+    scored = f"{row['n_scored']} of {n_samples}" if row["n_scored"] < n_samples else n_samples
+    simulated = validation.cohort.true_genes is not None
+    measured = f"All {len(genes)} genes of the model were measured"
+    if row["n_missing_genes"]:
+        measured = (
+            f"{row['n_missing_genes']} of the model's {len(genes)} genes, with "
+            f"{genes.loc[~genes['measured'], 'importance'].sum():.0%} of its weight, were missing"
+        )
+    return [
+        f"On {scored} {'simulated ' * simulated}samples of a second cohort, {row['method']} has an "
+        f"AUC of {row['auc']:.2f} (95% interval {row['auc_low']:.2f} to {row['auc_high']:.2f}). "
+        f"{verdict}",
+        _calibration(row),
+        f"{measured}; {genes['same_direction'].sum()} of {genes['same_direction'].count()} differ "
+        "between the classes in the same direction as in training.",
+        comparability(validation),
+    ]
+
+
+def _calibration(row: pd.Series) -> str:
+    slope = f"calibration slope {row['calibration_slope']:.2f}"
+    if np.isnan(row["calibration_slope"]):
+        shape = "The calibration slope is undefined, as the classes' scores do not overlap."
+    elif row["calibration_slope_high"] < 1:
+        shape = f"The probabilities are too bold ({slope})."
+    elif row["calibration_slope_low"] > 1:
+        shape = f"The probabilities are too timid ({slope})."
+    else:
+        shape = f"The probabilities are not clearly too bold or too timid ({slope})."
+    better = "better" if row["brier"] < row["brier_of_case_share"] else "no better"
+    return (
+        f"At a probability of 0.5, sensitivity is {row['sensitivity']:.0%} and specificity "
+        f"{row['specificity']:.0%}. {shape} By Brier score they do {better} than giving every "
+        "sample the cohort's share of cases."
+    )
+
+
+def methods(validation: Validation, fitted_here: bool, shared_genes_only: bool, seed: int) -> str:
+    origin = f"It was read from a file written by {validation.model.record.written_by}."
+    if fitted_here:
+        genes = "the genes that both cohorts measure" if shared_genes_only else "all its genes"
+        origin = (
+            f"It was fitted, with any tuning, on the first cohort alone ({genes}; seed {seed})."
+        )
+    scale = "Its values were scored as they are."
+    if validation.prediction.restandardized:
+        scale = (
+            "As it differed from the training data, each gene was moved to its training mean and "
+            "SD, with variances moderated towards their common change. The AUC uses no label for "
+            "that. Probabilities and classes use the cohort's share of cases, so their overall "
+            "level is no independent test."
+        )
+    return (
+        f"{model_description(validation.model, validation.cohort)} {origin} The second cohort was "
+        f"prepared as the first had been, and missing genes took their training means. {scale} "
+        "The AUC has Newcombe's score interval and shares have Wilson's, both counting patients. "
+        "The calibration slope is that of a logistic regression on the log odds, with Wald's "
+        "interval, which treats samples as independent. No weight was refitted."
+    )

@@ -1,0 +1,197 @@
+"""A fixed model, tested on a cohort that played no part in making it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.spatial.distance import cdist
+
+from ..data.new_samples import load_like
+from ..data.simulation import demo_study
+from ..data.study import Study
+from ..errors import InputError, examples
+from ..models.diagonal import DiagonalLDA
+from ..models.module_classifiers import ModuleLDA, ModulePCLogistic
+from ..models.saved import as_saved_model
+from ..models.scoring import Prediction, SavedModel
+from ..stats.auc import auc
+from ..stats.calibration import calibration_bins, calibration_slope, share_with_interval
+from ..stats.performance import auc_interval
+from .comparison import independent_samples
+from .methods import fit_on, make_estimator
+
+SEEDED_METHODS = {"mlda": ModuleLDA, "mpclr": ModulePCLogistic, "dlda": DiagonalLDA}
+
+
+def load_cohort(
+    cohort: dict[str, Any] | None, data: dict[str, Any] | str, like: dict[str, Any], seed: int = 0
+) -> Study:
+    """The second cohort, prepared by the record ``like``. Simulated ``data`` brings its own."""
+    if cohort is not None:
+        return load_like(like, **cohort)
+    if data != "simulated":
+        raise InputError(
+            "Name the second cohort in `cohort`, with the same settings as `data` has."
+        )
+    return demo_study(seed, cohort=1)
+
+
+def fit_for_cohort(
+    study: Study,
+    cohort: Study,
+    method: str = "auto",
+    *,
+    shared_genes_only: bool = True,
+    n_seeds: int = 10,
+    seed: int = 0,
+) -> SavedModel:
+    """Fit and tune ``method`` on ``study``; of ``cohort`` it sees at most the genes' names.
+
+    ``"auto"`` is GenePEN, or the elastic net if there is no network.
+    """
+    shared = study.X.columns[study.X.columns.isin(cohort.X.columns)]
+    if shared.empty:
+        raise InputError(
+            f"The two cohorts share no gene: one has {examples(study.X.columns, 3)}, the other "
+            f"{examples(cohort.X.columns, 3)}. Give each its `probes`, or map them with `hgnc`."
+        )
+    _check_new_samples(study.X[shared[:200]], cohort.X[shared[:200]])
+    if shared_genes_only:
+        network = None if study.network is None else study.network.restrict(shared)
+        study = replace(study, X=study.X[shared], network=network)
+    if method == "auto":
+        method = "elastic_net" if study.network is None else "genepen"
+    if method in SEEDED_METHODS:
+        estimator = SEEDED_METHODS[method](n_seeds)
+    else:
+        estimator = make_estimator(method, study, seed=seed)
+    return as_saved_model(fit_on(estimator, study), study)
+
+
+def _check_new_samples(training: pd.DataFrame, cohort: pd.DataFrame) -> None:
+    copies = (cdist(cohort.fillna(0), training.fillna(0), "chebyshev") < 1e-6).any(axis=1)
+    if copies.any() and training.shape[1] >= 20:
+        raise InputError(
+            f"The second cohort repeats training samples: {examples(cohort.index[copies])}."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Validation:
+    """What ``validate`` found. Intervals are 95%.
+
+    Attributes
+    ----------
+    prediction : made without the cohort's labels; the AUC rests on it.
+    samples : each sample's ``label``, ``score``, ``probability`` and ``predicted`` class. In a
+        restandardised cohort, the last two use its share of cases.
+    log_odds : those of ``probability``; NaN for a sample that was not scored.
+    """
+
+    model: SavedModel
+    cohort: Study
+    prediction: Prediction
+    samples: pd.DataFrame
+    log_odds: NDArray[np.float64]
+
+    @property
+    def scored(self) -> NDArray[np.intp]:
+        return np.flatnonzero(~np.isnan(self.log_odds))
+
+    @cached_property
+    def summary(self) -> pd.DataFrame:
+        """One row: discrimination, classes at a probability of ½, calibration and coverage."""
+        y, log_odds, patients = self._outcomes
+        probabilities = self.samples["probability"].to_numpy()[self.scored]
+        area = auc(y, self.samples["score"].to_numpy()[self.scored])
+        with_intervals = {
+            "auc": (area, *auc_interval(area, *independent_samples(self.cohort, self.scored))),
+            "sensitivity": share_with_interval(log_odds[y == 1] > 0, patients[y == 1]),
+            "specificity": share_with_interval(log_odds[y == 0] <= 0, patients[y == 0]),
+            "calibration_slope": calibration_slope(y, log_odds),
+        }
+        row = {
+            "method": self.model.record.method.removesuffix("CV"),
+            **{
+                name + end: value
+                for name, values in with_intervals.items()
+                for end, value in zip(("", "_low", "_high"), values, strict=True)
+            },
+            "brier": np.mean((probabilities - y) ** 2),
+            "brier_of_case_share": y.var(),
+            "mean_probability": probabilities.mean(),
+            "case_share": y.mean(),
+            "n_scored": len(y),
+            "n_genes": len(self.model.genes),
+            "n_missing_genes": len(self.prediction.missing_genes),
+            "coverage": self.samples["coverage"].iloc[self.scored].mean(),
+            "restandardized": self.prediction.restandardized,
+        }
+        return pd.DataFrame([row])
+
+    @cached_property
+    def calibration(self) -> pd.DataFrame:
+        """Predicted and observed shares of cases, in groups by probability."""
+        return calibration_bins(*self._outcomes)
+
+    @cached_property
+    def genes(self) -> pd.DataFrame:
+        """The model's genes, the weightiest first, with their case − control difference in SDs."""
+        genes = self.model.genes.sort_values("importance", ascending=False, kind="stable")
+        X, is_case = self._cohort_values(genes.index), self.cohort.y.iloc[self.scored] == 1
+        table = genes[["weight", "importance"]].assign(
+            measured=~genes.index.isin(self.prediction.missing_genes),
+            training_effect=(genes["case_mean"] - genes["control_mean"]) / genes["sd"],
+            cohort_effect=(X[is_case].mean() - X[~is_case].mean()) / X.std(),
+        )
+        same = (table["training_effect"] * table["cohort_effect"] > 0).astype("boolean")
+        return table.assign(same_direction=same.mask(table["cohort_effect"].isna()))
+
+    @cached_property
+    def gene_levels(self) -> pd.DataFrame:
+        """Each stored gene's mean in training and in the cohort, before any restandardising."""
+        stored, training = self.model.stored_genes, self.model.record.training
+        share = training.n_cases / (training.n_cases + training.n_controls)
+        levels = {
+            "training": share * stored["case_mean"] + (1 - share) * stored["control_mean"],
+            "cohort": self._cohort_values(stored.index).mean(),
+            "in_model": stored["weight"] != 0,
+        }
+        return pd.DataFrame(levels).dropna()
+
+    def _cohort_values(self, genes: pd.Index) -> pd.DataFrame:
+        return self.cohort.X.iloc[self.scored].rename(columns=str).reindex(columns=genes)
+
+    @property
+    def _outcomes(self) -> tuple[NDArray, NDArray, NDArray]:
+        groups, rows = self.cohort.groups, self.scored
+        patients = rows if groups is None else groups.to_numpy()[rows]
+        return self.cohort.y.to_numpy()[rows], self.log_odds[rows], patients
+
+
+def validate(model: SavedModel, cohort: Study) -> Validation:
+    """Score a labelled cohort. Nothing is refitted, and no label bears on the AUC's scores."""
+    _check_not_training_set(model, cohort)
+    prediction = model.predict(cohort.X, cohort.covariates)
+    table = prediction.table
+    scored = cohort.y[table["score"].notna().to_numpy()]
+    if scored.nunique() < 2:
+        raise InputError(f"Only one class could be scored. {' '.join(prediction.notes)}")
+    if prediction.restandardized:
+        table = model.predict(cohort.X, cohort.covariates, case_share=scored.mean()).table
+    samples = table.assign(score=prediction.table["score"].to_numpy())
+    samples.insert(0, "label", np.where(cohort.y == 1, cohort.case, cohort.control))
+    return Validation(model, cohort, prediction, samples, table["score"].to_numpy())
+
+
+def _check_not_training_set(model: SavedModel, cohort: Study) -> None:
+    stored = model.stored_genes[model.stored_genes.index.isin(cohort.X.columns)]
+    X = cohort.X[stored.index]
+    if len(stored) and np.allclose([X.min(), X.max()], stored[["min", "max"]].T, rtol=1e-9):
+        raise InputError(
+            "This cohort is the model's own training set, on which any result is too good. "
+            "Name a second cohort in `cohort`."
+        )
