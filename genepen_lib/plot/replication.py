@@ -1,0 +1,60 @@
+"""Our measurements beside the papers' figures."""
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from ..studies.methods import method_label
+from ..studies.replication import published
+from ..studies.replication.mlda import MldaReplication
+from .style import INK, PALETTE, WIDTH, method_color, plain
+
+
+def connectivity_figure(by_size: pd.DataFrame) -> Figure:
+    """The largest component's share along the path on each data set, and the paper's two points."""
+    figure, axes = _panels(by_size["data_set"].nunique())
+    connected, selected = published.GENEPEN_CONNECTED, published.GENEPEN_SELECTED
+    points = {"genepen": connected / selected, "graph_pen": published.GRAPH_PEN_SHARE}
+    for ax, (name, rows) in zip(axes, by_size.groupby("data_set", sort=False), strict=True):
+        for method, line in rows.groupby("method", sort=False):
+            ours = method == "connected_genepen"
+            label = method_label(method) + " (our extension)" * ours
+            style = {"color": method_color(method), "linestyle": "--" if ours else "-"}
+            ax.plot(line["n_genes"], line["lcc_share"], label=label, **style)
+        for method, share in points.items():
+            label = f"{method_label(method)}, as published"
+            ax.scatter(selected, share, 130, method_color(method), marker="*", label=label)
+        ax.set(title=plain(name), xlabel="Genes selected", ylim=(0, 1.04), xlim=(0, 105))
+        ax.yaxis.set_major_formatter(PercentFormatter(1))
+    axes[0].set_ylabel("Genes in the largest component")
+    return _with_legend(figure, axes[0])
+
+
+def errors_figure(replication: MldaReplication) -> Figure:
+    """Each method's mean error with seeds by t, ours and the published, on each data set."""
+    rates = replication.error_rates.query("statistic == 't'").dropna(subset="published")
+    figure, axes = _panels(rates["data_set"].nunique())
+    for ax, (name, rows) in zip(axes, rates.groupby("data_set", sort=False), strict=True):
+        means = rows.groupby("method", sort=False)[["error", "published"]].mean()
+        ax.hlines(means.index, means["error"], means["published"], "#CBD2D9", zorder=0)
+        ax.scatter(means["error"], means.index, color=PALETTE[0], label="Measured here")
+        hollow = {"facecolors": "white", "edgecolors": INK, "zorder": 0.5}
+        ax.scatter(means["published"], means.index, 60, label="Published", **hollow)
+        kind = "the paper's set" if name in replication.own_sets else "stand-in"
+        ax.set(title=f"{name} ({kind})", xlabel="Mean error")
+        ax.set_xlim(left=0)
+    return _with_legend(figure, axes[0])
+
+
+def _panels(count: int) -> tuple[Figure, list[Axes]]:
+    size = (min(WIDTH, 5 + 2 * count), 3.7)
+    figure, axes = plt.subplots(1, count, figsize=size, sharey=True, squeeze=False)
+    figure.set_layout_engine("constrained")
+    return figure, list(axes[0])
+
+
+def _with_legend(figure: Figure, ax: Axes) -> Figure:
+    figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=4)
+    return figure

@@ -1,0 +1,1 @@
+"""The claims of the two papers, each beside our measurement."""
