@@ -14,7 +14,7 @@ from .literature_tables import count_table, disease_pattern
 def count_abstracts(
     abstracts: Iterable[Abstract],
     genes: Iterable[str],
-    disease: Iterable[str],
+    disease: str | Iterable[str],
     hgnc: GeneNames | None = None,
     animal_studies: bool = False,
 ) -> pd.DataFrame:

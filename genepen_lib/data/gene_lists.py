@@ -38,7 +38,7 @@ def _from_table(table: pd.DataFrame, source: InputFile, method: str | None) -> p
     if column := match_column(table.columns, "module", "component"):
         numbered = table[column].str.isdigit()
         found["part"] = table[column].mask(numbered, f"{column.capitalize()} " + table[column])
-    if column := match_column(table.columns, "method"):
+    if (column := match_column(table.columns, "method")) and len(table):
         methods = list(table[column].unique())
         method = method or (methods[0] if len(methods) == 1 else "connected_genepen")
         if method not in methods:

@@ -60,7 +60,7 @@ def symbols_for(genes: Iterable[str], hgnc: GeneNames | None = None) -> dict[str
 def is_animal_study(text: str) -> bool:
     """Whether a text speaks more of model animals than of people: its genes are orthologues."""
     words = _words(text)
-    return sum(word in _ANIMALS for word in words) > sum(word in _PEOPLE for word in words)
+    return sum(map(_ANIMALS.__contains__, words)) > sum(map(_PEOPLE.__contains__, words))
 
 
 class GeneMatcher:
@@ -74,7 +74,7 @@ class GeneMatcher:
         symbols = [*genes, *self._names]
         self._approved = {_key(symbol): symbol for symbol in symbols}
         self._spellings = set(symbols)
-        meanings = defaultdict(set)
+        meanings: defaultdict[str, set[str]] = defaultdict(set)
         for kind in ("previous symbol", "alias") if hgnc else ():
             for alias, owners in hgnc.symbols[kind].items():  # type: ignore[union-attr]
                 meanings[_key(alias)].update(owners)
@@ -141,7 +141,7 @@ class GeneMatcher:
             m.span() for m in re.finditer(re.escape(spelling), text) if _is_whole(text, *m.span())
         ]
         name = self._names.get(self._by_key[key])
-        for start, end in places:
+        for start, end in places:  # In "long form (SYMBOL)", the long form tells what is meant.
             if name and text[start - 2 : start] == " (" and text[end : end + 1] in "),;":
                 if _stems(name) & _stems(" ".join(text[max(0, start - 100) : start].split()[-7:])):
                     return True
@@ -149,6 +149,7 @@ class GeneMatcher:
                     return False
         if len(key) < 3:
             return False
+        # Of three characters, only the forms p53 and IL6 are seldom cell lines or other things.
         if not key.isalpha() and (len(key) > 3 or spelling[0] == "p" or key.startswith("IL")):
             return True
         if approved and key.isalpha() and not is_word_like(key):

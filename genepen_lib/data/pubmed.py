@@ -15,7 +15,7 @@ from tqdm import tqdm
 from ..errors import InputError, examples
 from .downloads import cache_folder
 from .gene_mentions import is_word_like
-from .literature_tables import count_table
+from .literature_tables import count_table, disease_terms
 
 ESEARCH_URL = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils/esearch.fcgi"
 CONNECT_SECONDS, READ_SECONDS, LONGEST_PAUSE_SECONDS = 5, 30, 60
@@ -65,13 +65,19 @@ class PubMed:
         self._has_connected = False
 
     def document_counts(
-        self, genes: Iterable[str], disease: Sequence[str], names: Mapping[str, str] | None = None
+        self,
+        genes: Iterable[str],
+        disease: str | Sequence[str],
+        names: Mapping[str, str] | None = None,
     ) -> pd.DataFrame:
         """Count the titles and abstracts with each gene, with any ``disease`` term, and with both.
 
         PubMed ignores letter case, so a symbol such as CAT is sought as "CAT gene", "CAT protein",
         "CAT expression" or its full name in ``names``.
         """
+        disease = disease_terms(disease)
+        if not disease:
+            raise InputError("Name the `disease`, with any synonyms, to count it at PubMed.")
         any_disease = self._any_of(disease)
         n_disease = self.count(any_disease) if any_disease else None
         if not n_disease:

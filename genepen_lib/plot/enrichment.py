@@ -27,7 +27,7 @@ def plot_terms(
         rows,
         s=LARGEST_DOT * shown["overlap"] / largest,
         facecolors=np.where(shown["fdr"] < fdr, CASE, "white"),
-        edgecolors=np.where(shown["fdr"] < fdr, CASE, MUTED),
+        edgecolors=np.where(shown["fdr"] < fdr, CASE, MUTED).tolist(),
         zorder=3,
     )
     for row, x, overlap, size in zip(
@@ -80,9 +80,9 @@ def plot_matched_null(test: MatchedTest, ax: Axes | None = None) -> Axes:
     ax.bar(values, counts / len(test.null), color="#C5CBD3", width=0.9, label="Matched sets")
     ax.axvline(test.observed, color=CASE, label="Selection")
     ax.set_xlim(min(values[0], test.observed) - 1, max(values[-1], test.observed, 3) + 1)
-    ax.margins(y=0.15)
+    ax.margins(y=0.25)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set(xlabel="Genes with a positive score", ylabel="Share of random sets")
     ax.set_title(f"Matched null: p = {test.p_value:.2g}")
-    ax.legend(loc="best")
+    ax.legend(loc="upper left", frameon=True, edgecolor="none", framealpha=0.9)
     return ax

@@ -43,6 +43,8 @@ def differential_expression(
         raise InputError(f"y must hold 1 for cases and 0 for controls, but holds {found}.")
     if np.isinf(values).any():
         raise InputError("X holds infinite values. Was the logarithm of zero taken?")
+    # Shifting by an observed value leaves a constant gene exactly zero, free of rounding noise.
+    values = values - np.fmax.reduce(values, axis=0)
 
     design = np.column_stack([is_case.astype(float), np.ones(len(frame))])
     if covariates is not None:
@@ -63,7 +65,7 @@ def differential_expression(
             "or no gene is measured in both classes."
         )
     if not df.any():
-        raise InputError(f"{len(values)} samples are too few to estimate the genes' variances.")
+        raise InputError(f"{len(frame)} samples are too few to estimate the genes' variances.")
     variance, total_df = _moderated_variances(squares, df)
     t = effect / (unscaled_error * np.sqrt(variance))
     p_value = 2 * special.stdtr(total_df, -np.abs(t))
@@ -112,33 +114,35 @@ def _encoded(covariates: pd.DataFrame) -> list[Floats]:
 def _account_for_patients(
     values: Floats, design: Floats, patients: NDArray[np.intp]
 ) -> tuple[Floats, Floats, bool]:
-    """Average repeated samples, and add a term for each patient if the study is paired."""
+    """Average repeated samples, and compare within patients if the study is paired."""
     units = 2 * patients + design[:, 0].astype(int)
     if len(np.unique(units)) < len(units):
         values = pd.DataFrame(values).groupby(units).mean().to_numpy()
         design = pd.DataFrame(design).groupby(units).mean().to_numpy()
         patients = np.unique(units) // 2
-    # Patient terms discard unpaired samples, whereas ignoring a few pairs is only conservative.
+    # Pairing discards unpaired samples, whereas ignoring a few pairs is only conservative.
     paired = bool(np.mean(np.bincount(patients)[patients] == 2) >= 0.5)
-    if paired:
-        design = np.hstack([design, pd.get_dummies(patients).to_numpy(dtype=float)])
+    if paired:  # Differences within pairs give the same fit as a term for each patient.
+        order = np.lexsort((design[:, 0], patients))
+        second = np.flatnonzero(np.diff(patients[order]) == 0) + 1
+        cases, controls = order[second], order[second - 1]
+        values = values[cases] - values[controls]
+        design = np.round(design[cases] - design[controls], 12)
     return values, design, paired
 
 
 def _fit_genes(values: Floats, design: Floats) -> Floats:
     """Per gene: the first design column's effect, its unscaled error, residual squares, df."""
     observed = ~np.isnan(values)
-    # Shifting by an observed value leaves a constant gene exactly zero, free of rounding noise.
-    shifted = np.where(observed, values - np.fmax.reduce(values, axis=0), 0.0)
     fits = np.empty((4, values.shape[1]))
-    fits[:] = _least_squares(shifted, design)
+    fits[:] = _least_squares(np.where(observed, values, 0.0), design)
 
     incomplete_genes: dict[bytes, list[int]] = {}
-    for gene in np.flatnonzero(~observed.all(axis=0)):
+    for gene in np.flatnonzero(~observed.all(axis=0)).tolist():
         incomplete_genes.setdefault(observed[:, gene].tobytes(), []).append(gene)
     for genes in incomplete_genes.values():
         rows = observed[:, genes[0]]
-        fits[:, genes] = _least_squares(shifted[np.ix_(rows, genes)], design[rows])
+        fits[:, genes] = _least_squares(values[:, genes][rows], design[rows])
     return fits
 
 

@@ -71,7 +71,7 @@ def differential_overlaps(
                 products = table["log_fold_change"] * tables[THIS_COHORT]["log_fold_change"]
                 row["same_direction"] = (products[chosen.genes] > 0).sum()
             rows.append(row)
-    overlaps = pd.DataFrame(rows)
+    overlaps = pd.DataFrame(rows).rename(columns={"set_size": "n_differential"})
     return overlaps.astype(dict.fromkeys(overlaps.filter(["same_direction"]), "Int64"))
 
 

@@ -13,6 +13,7 @@ from ..data.annotation_names import in_study_names
 from ..data.gene_mentions import symbols_for
 from ..data.identifiers import GeneNames
 from ..data.literature_tables import (
+    disease_terms,
     read_literature_counts,
     read_literature_scores,
     read_publication_counts,
@@ -70,7 +71,7 @@ def literature_evidence(
     The null is matched on degree and on ``publications``. Without that table, a source of counts
     matches on its own ``n_gene``. Only a ``pubmed`` client uses the network.
     """
-    terms = [disease] if isinstance(disease, str) else list(disease)
+    terms = disease_terms(disease)
     genes = chosen.background.rename("gene")
 
     def aligned(table: pd.DataFrame, source: InputFile) -> pd.DataFrame:

@@ -55,6 +55,8 @@ def test_grouped_thousands(saved, row):
         (HEADER + "A,2.5,1,10,100\n", "no count"),
         (HEADER + "A,-2,1,10,100\n", "no count"),
         (HEADER + "A,2,1,10,100\nA,3,1,10,100\n", "same gene"),
+        (HEADER, "no rows"),
+        (HEADER + "A,many,1,10,100\n", "row 2"),
         ("gene,n_gene,n_both\nA,2,1\n", "n_disease"),
     ],
 )
@@ -68,6 +70,7 @@ def test_wrong_counts_are_refused(saved, text, message):
     [
         (TEXT_MINING, ["parkinson disease"], {"SNCA": 8.1, "NA": 3.5}),
         (TEXT_MINING, ["DOID:2"], {"PRKAG2": 7.0}),
+        (TEXT_MINING.replace("3.5\t1.7", "NA\t1.7"), ["DOID:1"], {"SNCA": 8.1}),
         (KNOWLEDGE, [], {"SNCA": 5}),
         ("Symbol;Score\nSNCA;1,5\nTP53;-2\n", ["anything"], {"SNCA": 1.5, "TP53": -2}),
         ("gene,disease,score\nA,gout,1\nB,flu,2\n", ["Gout"], {"A": 1}),

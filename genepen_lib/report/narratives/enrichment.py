@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import pandas as pd
 
+from ...data.literature_tables import disease_terms
 from ...data.study import Study
 from ...errors import examples
 from ...stats.enrichment import leading_terms
@@ -17,10 +18,10 @@ LEVEL = 0.05
 
 def selection_sentence(study: Study, chosen: ChosenGenes) -> str:
     """Which genes the report is about, and against which background."""
-    kind = "measured" if len(chosen.background) == study.X.shape[1] else "measured and networked"
+    kind = "" if len(chosen.background) == study.X.shape[1] else " that have a network edge"
     return (
         f"This report examines {len(chosen.genes):,} genes {chosen.origin}, against a background "
-        f"of {len(chosen.background):,} {kind} genes."
+        f"of {len(chosen.background):,} measured genes{kind}."
     )
 
 
@@ -52,13 +53,13 @@ def findings(
 def _differential(overlaps: pd.DataFrame) -> Iterator[str]:
     for cohort, rows in overlaps.groupby("cohort", sort=False):
         strict, nominal = rows.iloc[0], rows.iloc[-1]
-        row = strict if strict["set_size"] else nominal
+        row = strict if strict["n_differential"] else nominal
         sentence = f"In {'this' if cohort == THIS_COHORT else 'the second'} cohort, "
         if row is nominal:
             sentence += f"no gene at all reaches {strict['differential']}; "
         sentence += (
             f"{row['overlap']} of the {row['n_selected']} genes are differential at "
-            f"{row['differential']}, against {row['expected']:.2g} by chance "
+            f"{row['differential']}, against {_about(row['expected'])} by chance "
             f"({_p(row['p_value'])})"
         )
         if cohort == SECOND_COHORT:
@@ -98,11 +99,16 @@ def literature_sentence(item: Evidence) -> str:
     sentence = f"In {item.label}, {test['overlap']} of {test['n_selected']} genes have {score}"
     if test["n_selected"] == test["n_background"]:
         return f"{sentence}. No other gene was counted, so there is nothing to compare them with."
-    sentence += f", against {test['expected']:.2g} by chance ({_p(test['p_value'])})"
+    if test["overlap"] == 0 and test["expected"] < 1:
+        return (
+            f"{sentence}. Only {test['set_size']:,} of all {test['n_background']:,} genes do, "
+            "so this says little."
+        )
+    sentence += f", against {_about(test['expected'])} by chance ({_p(test['p_value'])})"
     if matched is None:
         return f"{sentence}. This test is not corrected for how well genes are studied."
     sentence += (
-        f" and {matched.null.mean():.2g} in sets matched on "
+        f" and {_about(matched.null.mean())} in sets matched on "
         f"{' and '.join(matched.balance.index)} ({_p(matched.p_value)})."
     )
     if test["p_value"] < LEVEL <= matched.p_value:
@@ -138,7 +144,7 @@ def methods(
             "within each collection and part, over all tested sets. Terms whose selected genes "
             "had a Jaccard index of at least 0.5 with a stronger term's were grouped under it."
         )
-    named = examples([disease] if isinstance(disease, str) else disease, 20) or "the disease"
+    named = " or ".join(f"“{term}”" for term in disease_terms(disease)) or "the disease"
     for item in evidence:
         if "pmi" in item.scores:
             sentences.append(
@@ -148,7 +154,10 @@ def methods(
         else:
             sentences.append(f"Ready-made scores for {named} were taken from {item.label}.")
     if evidence:
-        sentences.append("The share of positive scores was tested as by Vlassis & Glaab (2015).")
+        sentences.append(
+            "After Vlassis & Glaab (2015), the selection was tested for an excess of positive "
+            "scores."
+        )
     if matched := next((item.matched for item in evidence if item.matched), None):
         sentences.append(
             f"As genepen's own addition, it was also compared with {len(matched.null):,} matched "
@@ -163,5 +172,9 @@ def corpus_size(item: Evidence) -> str:
     return f"{documents:,} documents, of which {disease:,} name the disease"
 
 
+def _about(count: float) -> str:
+    return f"{count:.2g}" if count < 10 else f"{count:,.0f}"
+
+
 def _p(value: float) -> str:
-    return f"p = {value:.2g}"
+    return f"p\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{value:.2g}"

@@ -126,7 +126,7 @@ def _show_source(report: Report, item: Evidence, chosen: ChosenGenes) -> None:
         else:
             right.remove()
         report.figure(f"literature_{item.source}", figure, bars)
-    rows = 8 if is_pmi else min(8, selected["score"].count())
+    rows = min(8, (selected["n_gene"] > 0).sum() if is_pmi else selected["score"].count())
     report.table(f"literature_{item.source}", selected, caption, rows=rows)
     known = item.scores.dropna(subset="n_gene" if is_pmi else "score")
     report.table(f"literature_{item.source}_all", known, "The same for the background.", rows=0)
