@@ -18,7 +18,7 @@ from ..parameter_types import InputFile
 from .blocks import Block, map_blocks
 from .layout import Layout, find_layout, name_key
 from .numbers import looks_numeric
-from .tables import get_column, match_column, read_table, unescape
+from .tables import clean_cells, get_column, match_column, read_table
 
 STRING_DEFAULT_SCORE = 400  # STRING's own "medium confidence".
 MAX_NUMBERED_GENES = 10_000_000
@@ -29,7 +29,7 @@ END_COLUMNS = [
     ("source_genesymbol", "target_genesymbol"),
     *(
         (stem + first, stem + second)
-        for stem in ("symbol", "preferredname", "gene", "protein", "node", "interactor", "id")
+        for stem in ("symbol", "preferredname", "gene", "protein", "node", "interactor")
         for first, second in ("12", "ab")
     ),
     ("source", "target"),
@@ -95,6 +95,12 @@ def read_edge_table(
             f"{path.name} names STRING's proteins, and has no edges. Give the links file as the "
             "network, with this file beside it."
         )
+    diagonal = [row[0] for row in layout.head[:3] if looks_numeric(row[1])]
+    if len(diagonal) > 1 and diagonal == layout.names[1:4]:
+        raise InputError(
+            f"{path.name} looks like an adjacency matrix. Save it as a list of edges, or give "
+            "`as_network` a DataFrame of it."
+        )
     if columns is None and not _has_header(layout):
         layout = find_layout(path, header=False)
     ends = _end_columns(layout, columns)
@@ -155,7 +161,7 @@ def _read_edges(
         [lookup[codes] for lookup, (_, codes, _) in zip(lookups, parts, strict=False)], axis=1
     )
     weights = np.concatenate([weights[0] for _, _, weights in parts]) if numbers else None
-    genes = unescape(pd.Series(names.dictionary.to_pylist(), dtype=object).str.strip())
+    genes = pd.Series(clean_cells(names.dictionary.to_pylist()), dtype=object)
     edges = Edges(pd.Index(genes), first, second, weights)
     blank = genes.str.fullmatch("-*").to_numpy(bool)
     if blank.any() and (halves := np.count_nonzero(blank[first] != blank[second])):
@@ -180,14 +186,16 @@ def _cut_note(min_score: float) -> str:
 
 def _has_header(layout: Layout) -> bool:
     """Whether the first row differs in kind from the others, or has the usual headings."""
-    if any(map(looks_numeric, layout.names)) or not layout.head:
-        return not any(map(looks_numeric, layout.names)) and _named_ends(layout) is not None
+    if _named_ends(layout) is not None:
+        return True
+    if not layout.head or any(map(looks_numeric, layout.names)):
+        return False
+    if any(name in row[:2] for name in layout.names[:2] if name for row in layout.head):
+        return False
     if any(all(map(looks_numeric, column)) for column in zip(*layout.head[:5], strict=True)):
         return True
-    if any(name in row for name in layout.names if name for row in layout.head):
-        return False
-    words = re.compile(r"(gene|protein|symbol|node|bait|prey|source|target|interactor)", re.I)
-    return _named_ends(layout) is not None or all(map(words.search, layout.names[:2]))
+    words = re.compile("gene|protein|symbol|node|bait|prey|source|target|interactor", re.I)
+    return all(map(words.search, layout.names[:2])) and not words.search(layout.head[0][0])
 
 
 def _named_ends(layout: Layout) -> list[int] | None:

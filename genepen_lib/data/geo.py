@@ -64,7 +64,7 @@ def read_geo_platform(path: Path) -> pd.DataFrame:
 
 def _read_header(path: Path) -> tuple[str, str, int]:
     """The kind of table, the text above it, and the byte at which it starts."""
-    marker = re.compile(rb'^"?!(series_matrix|dataset|platform)_table_begin.*\n', re.MULTILINE)
+    marker = re.compile(rb"!(series_matrix|dataset|platform)_table_begin[^\r\n]*\r?\n?")
     header = bytearray()
     for chunk in read_chunks(path):
         if found := marker.search(chunk):
@@ -91,11 +91,11 @@ def _table_layout(path: Path, kind: str, start: int) -> Layout:
 def _series_fields(header: str) -> defaultdict[str, list[list[str]]]:
     """Each ``!name``'s lines of values."""
     fields = defaultdict(list)
-    for line in header.split("\n"):
+    for line in re.split("[\r\n]+", header):
         if line.startswith(("!", '"!')):
             # Quotation marks within a value are not escaped, so only the tabs can be trusted.
-            name, *cells = line.rstrip("\r").split("\t")
-            values = [cell.removeprefix('"').removesuffix('"').strip() for cell in cells]
+            name, *cells = line.split("\t")
+            values = [cell.strip().removeprefix('"').removesuffix('"').strip() for cell in cells]
             fields[name.strip('"! ')].append(values)
     return fields
 

@@ -13,7 +13,7 @@ from .layout import find_layout
 from .matrix import Matrix, read_matrix
 from .tables import open_text, unique_names
 
-_GCT_START = re.compile(rb'(?:\xef\xbb\xbf)?"?#1\.([23])"?[\t, ]*\r?\n(.*)\n')
+_GCT_START = re.compile(rb'(?:\xef\xbb\xbf)?"?#1\.([23])"?[\t, ]*[\r\n]+([^\r\n]*)\r?\n?')
 
 
 def is_gct(path: Path) -> bool:

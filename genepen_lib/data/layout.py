@@ -72,8 +72,8 @@ class Layout:
             for row in reader:
                 if reader.line_num > line and any(self._swallows_rows(cell) for cell in row):
                     raise csv.Error("a quotation mark is never closed")
-                if not _is_filler(row, size):
-                    if any(map(str.strip, row[size:])):
+                if (row and row[0][:1].isalnum()) or not _is_filler(row, size):
+                    if len(row) > size and any(map(str.strip, row[size:])):
                         raise csv.Error(f"it has {len(row)} cells, but the table has {size}")
                     rows.append(row[:size])
                     lines.append(line)
@@ -225,7 +225,9 @@ def _find_header(
         if above[0].startswith("#"):
             is_header = _length(above) >= usual > 1 and (separator == "\t" or " " not in above[0])
         else:  # R leaves the column of row names without a name.
-            is_header = _length(above) == usual - 1 and (usual > 2 or " " not in above[0])
+            is_header = _length(above) == usual - 1 and (
+                usual > 2 or looks_numeric(rows[first][-1])
+            )
         first -= is_header
     names = rows[first][: _length(rows[first])]
     if names[0].startswith("#") and len(names) > 1:

@@ -18,7 +18,7 @@ from .blocks import map_blocks
 from .files import check_values, import_extra
 from .layout import Layout, name_key
 from .numbers import MISSING, looks_numeric
-from .tables import unescape, unique_names
+from .tables import clean_cells, unique_names
 
 # Columns that name a row's gene, best first, as ``name_key`` spells them.
 SYMBOL_COLUMNS = (
@@ -99,7 +99,7 @@ def read_matrix(
 
     The first text column names the lines. A column that is named in ``samples`` holds numbers.
     """
-    names = unescape(pd.Series(layout.names)).tolist()
+    names = clean_cells(layout.names)
     text = list(text_columns or _text_columns(layout, samples))
     numbers = sorted(set(range(len(names))) - set(text))
     if not layout.head:
@@ -114,7 +114,7 @@ def read_matrix(
         n_values += block.numbers.size
         check_values(layout.name, n_values)
     cells = [
-        unescape(pd.Series([cell.strip() for b in blocks for cell in b.text[k].to_pylist()]))
+        clean_cells(cell for block in blocks for cell in block.text[k].to_pylist())
         for k in range(len(text))
     ]
     about = pd.DataFrame(dict(zip(unique_names(names[i] for i in text), cells, strict=True)))
@@ -141,6 +141,8 @@ def _text_columns(layout: Layout, samples: Collection[str]) -> list[int]:
 
     text = [column for column in range(1, len(columns)) if is_text(column)]
     first = columns[0] if columns else ()
+    if text and not layout.names[0] and not any(first):
+        return text
     if all(map(looks_numeric, first)) and first:
         start = int(first[0] != "0")
         counts_lines = first == tuple(map(str, range(start, start + len(first))))
@@ -182,7 +184,7 @@ def matrix_from_frame(table: pd.DataFrame) -> Matrix:
     about = text_table(table.iloc[:, ~numeric])
     if isinstance(table.index, pd.RangeIndex) and about.shape[1]:
         about = about.set_index(about.columns[0]).rename_axis(None)
-    values = table.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan)
+    values = table.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan, copy=True)
     return Matrix(name, values, about, names_only(table.columns[numeric]))
 
 
@@ -198,7 +200,7 @@ def matrix_from_anndata(data: AnnDataLike, layer: str | None, name: str = "The A
     values, genes = sources[layer]
     check_values(name, values.shape[0] * values.shape[1])
     values = values[:]  # Reads an array that is still on disk.
-    dense = np.asarray(values.toarray() if sparse.issparse(values) else values, dtype=float)
+    dense = np.array(values.toarray() if sparse.issparse(values) else values, dtype=float)
     return Matrix(name, dense, text_table(data.obs), text_table(genes), oriented=True)
 
 

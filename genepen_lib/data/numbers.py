@@ -37,25 +37,30 @@ def find_style(
     """The style that these cells prove. ``1,234`` alone proves none, and is refused."""
     if decimal is not None:
         return NumberStyle(decimal, grouped=True)
-    votes, grouped, doubtful = {".": 0, ",": 0}, False, {}
+    votes, grouped, n_whole = {".": 0, ",": 0}, False, 0
+    doubtful: dict[str, list[str]] = {".": [], ",": []}
     for cell in cells:
         marks = re.findall("[.,]", cell) if looks_numeric(cell) else []
         if _EITHER.fullmatch(cell):
-            doubtful[marks[0]] = cell
+            doubtful[marks[0]].append(cell)
         elif marks:
             grouped |= len(marks) > 1
             only_groups = len(marks) > 1 and len(set(marks)) == 1
             votes[_other(marks[-1]) if only_groups else marks[-1]] += 1
+        else:
+            n_whole += cell.isdecimal() and cell != "0"
     if any(votes.values()):
         return NumberStyle(max(votes, key=votes.__getitem__), grouped)
     # Semicolons separate cells where the comma is the decimal mark.
     local = "," if separator == ";" else "."
-    if cell := doubtful.get(_other(local), ""):
+    # Three decimals each time, or none: that is how grouped counts look.
+    like_counts = n_whole > 0 and len(doubtful[local]) >= 5
+    for cell in doubtful[_other(local)] or (doubtful[local] if like_counts else []):
         raise InputError(
             f"{where}: {cell!r} may be {cell.replace(',', '.')} or {re.sub('[.,]', '', cell)}. "
             "Set `decimal` to the decimal mark, '.' or ',', or save the numbers without grouping."
         )
-    return NumberStyle(local if doubtful else ".")
+    return NumberStyle(local if doubtful[local] else ".")
 
 
 def parse_numbers(
@@ -84,7 +89,7 @@ def parse_numbers(
         cell = cells[bad].strip()
         advice = (
             f"Other cells have {style.decimal!r} as their decimal mark."
-            if looks_numeric(cell)
+            if looks_numeric(cell) and cell.isascii()
             else "Write a missing value as NA, or leave its cell empty."
         )
         raise InputError(f"{place(bad)}: {cell[:60]!r} is not a number. {advice}")

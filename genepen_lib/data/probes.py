@@ -112,6 +112,9 @@ def assign_genes(
     blank |= {name for name in ("NA", "nan", "null", "#N/A") if counts[name] > MAX_ROWS_CALLED_NA}
     genes, changes = [], []
     for feature, entry in zip(features, entries, strict=True):
+        if entry not in blank and "//" not in entry:
+            genes.append(entry)
+            continue
         named = [name for name in _split_entry(entry) if name not in blank]
         genes.append(named[0] if len(named) == 1 else "")
         if len(named) != 1:
@@ -141,8 +144,6 @@ def assign_genes(
 
 def _split_entry(entry: str) -> list[str]:
     """The distinct genes of ``A /// B``, or of Affymetrix's ``NM_1 // A // name /// …``."""
-    if "//" not in entry:
-        return [entry]
     parts = [re.split(r"\s*//\s*", part.strip()) for part in entry.split("///")]
     return list(dict.fromkeys(fields[min(1, len(fields) - 1)] for fields in parts))
 

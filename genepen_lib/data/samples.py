@@ -1,8 +1,9 @@
 """The sample table: read it, and match it to the matrix by name."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -196,23 +197,25 @@ def _orient_by_count(matrix: Matrix, samples: SampleTable) -> Matrix:
 
 
 def _by_likelihood(table: pd.DataFrame) -> list[str]:
-    """The columns, with those that are headed like sample names first."""
-    return sorted(table.columns, key=lambda name: name_key(name) not in NAME_COLUMNS)
+    """The columns that may name the samples. Numbers, such as ages, could pass for gene ids."""
+    headed = [name for name in table if name_key(name) in NAME_COLUMNS]
+    others = table.columns.drop(headed)
+    return headed + [name for name in others if not (headed and table[name].str.isdecimal().all())]
 
 
 def _agreements(names: pd.Index, table: pd.DataFrame) -> list[float]:
     """The Jaccard index of the names with each column."""
-    keys = set(map(_loose, names)) - {""}
-    columns = (set(map(_loose, table[name])) for name in table)
+    keys = set(_loose(names)) - {""}
+    columns = (set(_loose(table[name])) for name in table)
     return [len(keys & column) / len(keys | column) for column in columns]
 
 
 def _positions(names: pd.Index, listed: list[str]) -> np.ndarray:
     """Where each name is listed, or -1: exactly, or else loosely if that leaves no doubt."""
     exact = {name: position for position, name in enumerate(listed) if name}
-    loose = pd.Series(range(len(listed)), index=map(_loose, listed))
+    loose = pd.Series(range(len(listed)), index=_loose(listed))
     loose = loose[~loose.index.duplicated(keep=False) & (loose.index != "")]
-    keys = names.map(_loose)
+    keys = pd.Index(_loose(names))
     return np.array(
         [
             exact.get(name, -1 if doubtful else loose.get(key, -1))
@@ -221,6 +224,7 @@ def _positions(names: pd.Index, listed: list[str]) -> np.ndarray:
     )
 
 
-def _loose(name: str) -> str:
-    """A name without what R changes in a header: ``X1.a`` for ``1-a``."""
-    return re.sub(r"^x(?=\d)", "", re.sub(r"[\W_]", ".", name.casefold()))
+def _loose(names: Iterable[str]) -> list[str]:
+    """The names without letter case, or what R changes in a header: ``X1.a`` for ``1-a``."""
+    dotted = re.sub(r"[^\w\0]|_", ".", normalize("NFC", "\0".join(["", *names])).casefold())
+    return re.sub(r"\0x(?=\d)", "\0", dotted).split("\0")[1:]

@@ -26,12 +26,15 @@ def detect_scale(values: Values) -> Scale:
     sample = sample[~np.isnan(sample)]
     if sample.size == 0:
         return "log"
-    large = np.mean(sample > LARGEST_LOG) > 0.005
+    large = np.mean(sample > LARGEST_LOG) > 0.001
     positive = sample[sample > 0]
     if sample.min() >= 0 and positive.size:
         whole = np.mean(positive == np.round(positive))
+        zeros = positive.size < sample.size
+        if whole == 1 and (large or (zeros and sample.max() > 2)):
+            return "counts"
         # Quantifiers such as Salmon share some reads out, which leaves fractions.
-        if (whole == 1 and large) or (whole > 0.5 and sample.min() == 0 and sample.max() > 2):
+        if whole > 0.5 and large and zeros:
             return "counts"
     return "linear" if large else "log"
 

@@ -5,6 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from itertools import islice, zip_longest
 from os import PathLike
 
 import numpy as np
@@ -53,12 +54,11 @@ def table_at(layout: Layout) -> pd.DataFrame:
     lines_before = pieces[0][1]() if pieces else 0
     rows, lines = layout.rows(b"".join(piece for piece, _ in pieces), lambda: lines_before)
     size = len(layout.names)
-    cells = [[cell.strip() for cell in row] + [""] * (size - len(row)) for row in rows]
-    table = pd.DataFrame(cells, columns=range(size), dtype=str)
-    if any(b"'" in piece for piece, _ in pieces):
-        table = table.apply(unescape)
+    columns = islice(zip_longest([""] * size, *rows, fillvalue=""), size)
+    cells = {number: clean_cells(column[1:]) for number, column in enumerate(columns)}
+    table = pd.DataFrame(cells, dtype=object)
     if any(layout.names):
-        table.columns = unique_names(unescape(pd.Series(layout.names)))
+        table.columns = unique_names(clean_cells(layout.names))
     table.attrs["lines"] = _Lines(line + lines_before for line in lines)
     return table
 
@@ -69,18 +69,22 @@ class _Lines(tuple[int, ...]):
         return self
 
 
-def unescape(cells: pd.Series) -> pd.Series:
-    """Undo ``write_table``'s protection of text that looks like a formula."""
-    return cells.str.replace(f"^'({FORMULA})", r"\1", regex=True)
+def clean_cells(cells: Iterable[str]) -> list[str]:
+    """Strip the cells, and undo ``write_table``'s protection of text that looks like a formula."""
+    return [
+        cell[1:] if cell[:1] == "'" and re.match(FORMULA, cell) else cell
+        for cell in map(str.strip, cells)
+    ]
 
 
 def unique_names(names: Iterable[str]) -> list[str]:
     """Number the repeats: ``A``, ``A (2)``."""
-    seen: Counter[str] = Counter()
-    unique = []
-    for name in names:
-        seen[name] += 1
-        unique.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    unique = list(names)
+    if len(set(unique)) < len(unique):
+        seen: Counter[str] = Counter()
+        for position, name in enumerate(unique):
+            seen[name] += 1
+            unique[position] = name if seen[name] == 1 else f"{name} ({seen[name]})"
     return unique
 
 

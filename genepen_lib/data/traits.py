@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from ..errors import InputError, examples, suggestion
@@ -146,6 +147,8 @@ def find_covariates(
             raise InputError(f"{where}: the covariate {name!r} has no values.")
         if values.dropna().map(looks_numeric).mean() > 0.5:
             values = pd.Series(to_numbers(column, where, decimal), index=column.index)
+            if np.isinf(values).any():
+                raise InputError(f"{where}: {name!r} is infinite for {values.abs().idxmax()!r}.")
         covariates[name] = values
     return pd.DataFrame(covariates)
 
