@@ -17,7 +17,7 @@ from .samples import read_samples
 from .scaling import SCALE_WORDS, detect_scale
 from .traits import class_sizes, describe_classes, extract, label_candidates
 
-_CONTROL = re.compile(r"control|ctrl|normal|healthy|vehicle|untreated|benign|^(no|0|false)$", re.I)
+_CONTROL = re.compile(r"control|ctrl|normal|healthy|vehicle|untreated|benign|^(no|false)$", re.I)
 _PATIENT = re.compile(r"patient|individual|subject|donor", re.I)
 
 
@@ -36,8 +36,8 @@ def draft_data_section(source: InputFile, folder: Path = Path()) -> str:
         return _quoted(os.path.relpath(file.resolve(), folder.resolve()))
 
     lines = [
-        f"# {len(matrix.rows):,} samples × {len(matrix.columns):,} rows; the values look "
-        f"{SCALE_WORDS[detect_scale(matrix.values)].replace('raw', 'like raw')}.",
+        f"# {len(matrix.rows):,} samples × {len(matrix.columns):,} rows; by their range, "
+        f"the values are {SCALE_WORDS[detect_scale(matrix.values)]}.",
         f"expression: {_quoted(str(source)) if downloaded else written(path)}",
     ]
     traits = matrix.rows
@@ -67,24 +67,26 @@ def _label_lines(traits: pd.DataFrame) -> list[str]:
         candidates,
         key=lambda name: (
             name != "label",
+            not _is_plain(candidates[name]),
             not any(map(_CONTROL.search, candidates[name])),
             len(candidates[name]),
             max(map(len, candidates[name])),
         ),
     )
     label, sizes = (ranked[0], candidates[ranked[0]]) if ranked else ("", {})
-    if "title" in traits and not any(map(_CONTROL.search, sizes)):
-        pattern = _title_pattern(traits["title"])
-        if pattern is not None:
-            label, sizes = "title", class_sizes(extract(traits["title"], pattern, "label_pattern"))
-            lines.append(f"# Words in the titles: {describe_classes(sizes)}")
-            lines.append(f"label_pattern: {_quoted(pattern)}")
+    if "title" in traits and not _is_plain(sizes) and (pattern := _title_pattern(traits["title"])):
+        words = class_sizes(extract(traits["title"], pattern, "label_pattern"))
+        lines.append(f"#   title, with the pattern below: {describe_classes(words)}")
+        chosen = _is_plain(words) or not sizes
+        lines.append(f"{'' if chosen else '# '}label_pattern: {_quoted(pattern)}")
+        if chosen:
+            label, sizes = "title", words
     if not sizes:
         return [*lines, "# label: label  # The column of classes", "# case: tumor"]
     lines.append(f"label: {_quoted(label)}")
     controls = [name for name in sizes if _CONTROL.search(name)]
     cases = [name for name in sizes if name not in controls] or controls
-    mark = "" if len(controls) == len(cases) == 1 and len(sizes) == 2 else "# "
+    mark = "" if _is_plain(sizes) else "# "
     lines.append(f"{mark}case: {_quoted(cases[0])}  # {'Choose' if mark else 'Check'} the cases")
     lines.append(f"{mark}control: {_quoted((controls or cases)[-1])}")
     for name in traits:
@@ -92,6 +94,11 @@ def _label_lines(traits: pd.DataFrame) -> list[str]:
             lines.append(f"groups: {_quoted(name)}  # A patient's samples share a fold")
             break
     return lines
+
+
+def _is_plain(classes: dict[str, int]) -> bool:
+    """Whether these are two classes, of which one is named like a control."""
+    return len(classes) == 2 and sum(bool(_CONTROL.search(name)) for name in classes) == 1
 
 
 def _title_pattern(titles: pd.Series) -> str | None:

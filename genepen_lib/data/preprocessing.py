@@ -46,7 +46,7 @@ class Transform:
     def __str__(self) -> str:
         value = "counts per million" if self.per_million else "value"
         text = f"log2({value}{' + 1' * self.log_offset})"
-        text = "log values as given" if self.scale == "log" else text
+        text = "the value as given" if self.scale == "log" else text
         return text + ", quantile-normalised" * (self.normalize == "quantile")
 
 

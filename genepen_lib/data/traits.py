@@ -51,7 +51,8 @@ def label_candidates(traits: pd.DataFrame) -> dict[str, dict[str, int]]:
 
 
 def describe_classes(sizes: dict[str, int]) -> str:
-    listed = [f"{name[:60]!r} ({size})" for name, size in sizes.items()]
+    short = (name if len(name) <= 60 else f"{name[:25]}…{name[-34:]}" for name in sizes)
+    listed = [f"{name!r} ({size})" for name, size in zip(short, sizes.values(), strict=True)]
     return ", ".join(listed[:MAX_CLASSES]) + (", …" if len(listed) > MAX_CLASSES else "")
 
 

@@ -81,7 +81,7 @@ def test_numbers_of_different_countries(cells, numbers):
 
 @pytest.mark.parametrize("cells", [["1,234", "12"], ["1.234"] * 5 + ["12"]])
 def test_a_doubtful_mark_needs_the_setting(cells):
-    with pytest.raises(InputError, match="may be 1.234 or 1234"):
+    with pytest.raises(InputError, match=r"may be 1\.234 or 1234"):
         to_numbers(pd.Series(cells), "t")
     assert to_numbers(pd.Series(cells), "t", "." if "," in cells[0] else ",")[0] == 1234
 
