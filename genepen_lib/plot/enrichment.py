@@ -77,12 +77,13 @@ def plot_matched_null(test: MatchedTest, ax: Axes | None = None) -> Axes:
     """The number of positive genes in matched random sets, and in the selection."""
     ax = axes_or_new(ax, (WIDTH / 2, 3.8))
     values, counts = np.unique(test.null, return_counts=True)
-    ax.bar(values, counts / len(test.null), color="#C5CBD3", width=0.9, label="Matched sets")
-    ax.axvline(test.observed, color=CASE, label="Selection")
-    ax.set_xlim(min(values[0], test.observed) - 1, max(values[-1], test.observed, 3) + 1)
+    ax.bar(values, counts / len(test.null), color="#C5CBD3", width=0.9)
+    ax.axvline(test.observed, color=CASE)
+    top: dict = {"xycoords": ax.get_xaxis_transform(), "textcoords": "offset points", "va": "top"}
+    ax.annotate("Selection", (test.observed, 1), (4, -2), color=CASE, rotation=90, **top)
+    ax.set_xlim(min(values[0], test.observed) - 1, max(values[-1], test.observed, 3) * 1.08 + 1)
     ax.margins(y=0.25)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.set(xlabel="Genes with a positive score", ylabel="Share of random sets")
+    ax.set(xlabel="Genes with a positive score", ylabel="Share of matched random sets")
     ax.set_title(f"Matched null: p = {test.p_value:.2g}")
-    ax.legend(loc="upper left", frameon=True, edgecolor="none", framealpha=0.9)
     return ax

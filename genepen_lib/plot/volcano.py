@@ -34,7 +34,7 @@ def plot_volcano(
     if (significant := table["fdr"] < fdr).any():
         level = height[significant].min()
         ax.axhline(level, color=MUTED, linestyle="--", linewidth=0.8, label=f"FDR {fdr:g}")
-    reach = 1.15 * points["x"].abs().max() or 1
+    reach = 1.25 * points["x"].abs().max() or 1
     ax.set(xlim=(-reach, reach), ylim=(0, 1.08 * points["y"].max() or 1))
     ax.set(xlabel="Log fold change, cases against controls", ylabel="−log₁₀ p")
     ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, handletextpad=0.3)
