@@ -100,7 +100,7 @@ def _parse_regular(
 
 def _needs_care(columns: list[pa.ChunkedArray], n_rows: int, piece: bytes) -> bool:
     """Whether a quotation spans lines, or follows a space where Arrow takes it for text."""
-    n_lines = np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n"))
+    n_lines = int(np.count_nonzero(np.frombuffer(piece, np.uint8) == ord("\n")))
     return n_rows < n_lines or any(c[0].as_py().startswith(' "') for c in columns if len(c))
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal, get_args
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,7 @@ from .matrix import (
     read_matrix,
 )
 
-Expression = InputFile | pd.DataFrame | AnnDataLike
+Expression: TypeAlias = InputFile | pd.DataFrame | AnnDataLike
 Format = Literal["auto", "genes_in_rows", "samples_in_rows", "genepen"]
 
 # The tallies that HTSeq and STAR add to a table of counts.

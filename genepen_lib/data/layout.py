@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from ..errors import InputError
 from ..parameter_types import InputFile
@@ -164,7 +165,7 @@ def _first_lines(layout: Layout) -> list[bytes]:
     return lines
 
 
-def _reader(text: str, separator: str, quoted: bool, strict: bool = False) -> "csv._reader":
+def _reader(text: str, separator: str, quoted: bool, strict: bool = False) -> Any:
     lines = io.StringIO(text, newline="")
     return csv.reader(
         (line.strip(" ") for line in lines) if separator == " " else lines,

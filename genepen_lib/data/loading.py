@@ -123,7 +123,9 @@ def load_study(
     matrix = check_matrix(matrix.take_rows(matrix.rows.index.isin(y.index)), notes)
     counts = {"samples_read": samples_read, "rows_read": len(matrix.columns)}
 
-    graph, names, changes = None, None if hgnc is None else read_hgnc(hgnc), []
+    names = None if hgnc is None else read_hgnc(hgnc)
+    changes: list[Change] = []
+    graph = None
     if isinstance(network, str | PathLike):
         graph = read_network(
             network,

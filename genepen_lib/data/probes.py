@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -18,7 +19,7 @@ from .identifiers import Change, GeneNames, damaged_names, summarize_changes
 from .matrix import SYMBOL_COLUMNS, Matrix, text_table
 from .tables import get_column, match_column, read_table, unique_names
 
-Probes = InputFile | pd.DataFrame | pd.Series
+Probes: TypeAlias = InputFile | pd.DataFrame | pd.Series
 
 GENE_COLUMNS = (
     *SYMBOL_COLUMNS,
@@ -152,7 +153,7 @@ def highest_probes(values: NDArray[np.float64], genes: Sequence[str]) -> list[st
     """``genes`` with only each gene's feature of highest mean left assigned."""
     used = np.flatnonzero(np.asarray(genes, dtype=object) != "")
     means = pd.Series(np.nanmean(values[:, used], axis=0), index=used)
-    best = set(means.groupby([genes[position] for position in used]).idxmax())
+    best = set(means.groupby([genes[position] for position in used.tolist()]).idxmax())
     return [gene if position in best else "" for position, gene in enumerate(genes)]
 
 

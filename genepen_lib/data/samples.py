@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 from unicodedata import normalize
 
 import numpy as np
@@ -18,7 +19,7 @@ from .layout import name_key
 from .matrix import Matrix, text_table
 from .tables import get_column, match_column, open_text, read_table
 
-Samples = InputFile | pd.DataFrame | pd.Series
+Samples: TypeAlias = InputFile | pd.DataFrame | pd.Series
 
 NAME_COLUMNS = ("sample", "sampleid", "samplename", "samples", "geoaccession", "id", "name")
 
@@ -55,7 +56,7 @@ def read_with_samples(
     table = None
     if samples is not None:
         table = read_samples(samples, traits[0], notes, samples_sheet, bare=format == "genepen")
-    listed = set() if table is None else set(table.table.to_numpy().ravel()) - {""}
+    listed: set[str] = set() if table is None else set(table.table.to_numpy().ravel()) - {""}
     matrix = read_expression(
         expression, format, sheet=expression_sheet, layer=layer, decimal=decimal, samples=listed
     )
