@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 
 import genepen_lib as gp
 
-CASES = [("hprd", 40), ("menche2015", 100), ("string", 100), ("biogrid", 100), ("biogrid", 700)]
+CASES = [("hprd", 60), ("menche2015", 100), ("string", 100), ("biogrid", 100), ("biogrid", 700)]
 LARGEST_TUNED = 100  # Samples. Beyond this, cv.glmnet alone takes many seconds.
 
 

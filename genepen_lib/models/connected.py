@@ -72,7 +72,8 @@ class ConnectedGenePEN(_ConnectedModel):
     This is genepen's own extension, not part of the GenePEN paper. Belief propagation gives each
     gene a probability p of lying in a differential module, and a heuristic search picks a
     connected set of probable genes. Their weights minimise the logistic loss plus
-    α/2 Σ w² / (p + 0.05). ``dual_gap_`` certifies the weights, not the choice of genes.
+    α/2 Σ w² / v, where v is p + 0.05, or more for a gene that stands out from the rest.
+    ``dual_gap_`` certifies the weights, not the choice of genes.
 
     Parameters
     ----------
@@ -90,7 +91,7 @@ class ConnectedGenePEN(_ConnectedModel):
     link_genes_ : those of them that join two or more others and show no class difference of
         their own (p > 0.05).
     z_scores_, inclusion_probabilities_ : each gene's own evidence, and its p. The probabilities
-        rank genes; they add up to the prior's module size even if no gene differs.
+        rank genes; they add up to dozens of genes even if none differs.
 
     ``PenalizedModel`` describes the other parameters and attributes.
     """
@@ -165,7 +166,7 @@ class ConnectedGenePENCV(_ConnectedModel):
             for split in inner_splits(self.cv, data, groups, self.random_state)
         )
         summary = summarize_folds(np.array(scores))
-        settings = [(*shape, float(alpha)) for shape, alpha in product(shapes, alphas)]
+        settings: list[Any] = [(*shape, float(alpha)) for shape, alpha in product(shapes, alphas)]
 
         per_count = len(sizes) * len(alphas)
         first = choose(summary, self.scoring, "1se") // per_count * per_count

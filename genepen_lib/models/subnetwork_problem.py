@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 from scipy import sparse
 
 from ..solvers.logistic.design import Design
@@ -15,14 +16,19 @@ from .path import Problem, RegularizationPath
 from .penalized import fixed
 
 _LEAST_PRIOR_VARIANCE = 0.05  # So that an improbable gene can still earn a weight.
+_CHANCE_LEAD = 1.5  # Among genes of equal effect, few lead the median |z| by more.
 
 
-def inclusion_ridge(probabilities: Floats) -> Penalty:
-    """½ Σ w² / (p + 0.05): a ridge that shrinks improbable genes most.
+def inclusion_ridge(probabilities: Floats, z: Floats | None = None) -> Penalty:
+    """½ Σ w² / v, with v = p + 0.05: a ridge that shrinks improbable genes most.
 
-    p is rounded to two decimals, which keeps the scores' single precision out of the weights.
+    A gene whose ``|z|`` stands out from the others' gets a larger v, so that they do not drown it.
     """
+    # Rounding keeps the scores' single precision out of the weights.
     variances = probabilities.round(2) + _LEAST_PRIOR_VARIANCE
+    if z is not None:
+        strength = np.abs(z).round(1)
+        variances *= np.exp(2 * np.clip(strength - np.median(strength) - _CHANCE_LEAD, 0, 3))
     ridge = elastic_net_penalty(len(probabilities), l1_ratio=0)
     return ridge._replace(diagonal=ridge.diagonal / variances)
 
@@ -53,7 +59,7 @@ class SubnetworkProblem(Problem):
     def __init__(self, samples: ScoredSamples, subnetwork: Subnetwork) -> None:
         self._samples, self._genes = samples, subnetwork.genes
         narrow = replace(samples.data, X=samples.data.X[:, self._genes])
-        penalty = inclusion_ridge(subnetwork.probabilities[self._genes])
+        penalty = inclusion_ridge(subnetwork.probabilities[self._genes], samples.z[self._genes])
         super().__init__(narrow, samples.weights, samples.standardize, fixed(penalty))
 
     def on_input_scale(self, solution: PathSolution, reader: GeneEstimator) -> RegularizationPath:

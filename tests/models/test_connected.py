@@ -73,9 +73,18 @@ def test_weights_meet_the_stated_objective(study):
     standardized = ((study.X - model.gene_means_) / model.gene_scales_).to_numpy()[:, chosen]
     errors = expit(model.decision_function(study.X)) - study.y.to_numpy()
     weights = (model.coef_[0] * model.gene_scales_)[chosen]
-    shrinkage = 0.3 * weights / (model.inclusion_probabilities_[chosen].round(2) + 0.05)
+    z = np.abs(model.z_scores_[chosen]).round(1)
+    boost = np.exp(2 * np.clip(z - np.median(z) - 1.5, 0, 3))
+    shrinkage = 0.3 * weights / (model.inclusion_probabilities_[chosen].round(2) + 0.05) / boost
     np.testing.assert_allclose(errors @ standardized / len(errors), -shrinkage, atol=1e-4)
     assert model.dual_gap_ <= model.tol
+
+
+def test_one_outstanding_gene_is_not_drowned_by_the_rest():
+    settings = {"n_true_genes": 1, "effect": 2, "signal": "hubs_only"}
+    study, new = simulated(**settings), simulated(**settings, cohort=1, n_samples=400)
+    scores = gp.ConnectedGenePEN(study.network).fit(study.X, study.y).decision_function(new.X)
+    assert np.corrcoef(scores, new.X[study.true_genes[0]])[0, 1] ** 2 > 0.75
 
 
 def test_path_passes_through_the_fit(study):
