@@ -74,6 +74,7 @@ def plot_differences(differences: pd.DataFrame, methods: list[str], ax: Axes | N
     ax.axvline(0, **CHANCE)
     _label_rows(ax, methods)
     reach = np.abs(ax.get_xlim()).max()
+    ax.locator_params(axis="x", nbins=6, steps=[1, 2, 5, 10])
     ax.set(xlim=(-reach, reach), xlabel="Difference in AUC (right is better)")
     ax.set_title(f"Against {plain(method_label(methods[0]))}, fold by fold")
     return ax
@@ -115,6 +116,9 @@ def plot_by_size(by_size: pd.DataFrame, column: str, ax: Axes | None = None) -> 
     ax.set(xscale="log", xlabel="Number of genes", title=titles.get(column, column))
     _plain_log_ticks(ax, [2, 5, 10, 20, 50, 100, 200])
     ax.grid(axis="y")
+    if column == "auc":  # A narrow range would make noise look like a ranking.
+        ax.set_ylim(min(ax.get_ylim()[0], 0.8), 1.008)
+        ax.locator_params(axis="y", steps=[1, 5, 10])
     if column == "lcc_share":
         ax.set_ylim(0, 1.04)
         ax.yaxis.set_major_formatter(PercentFormatter(1))
@@ -134,8 +138,9 @@ def plot_degrees(genes: pd.DataFrame, degrees: pd.Series, ax: Axes | None = None
         ax.barh(row, upper - lower, 0.62, lower, color=colour, alpha=0.25, linewidth=0)
         ax.plot([low, high], [row, row], color=colour, linewidth=1)
         if row:
+            size = 6 if len(values) <= 200 else 2
             heights = row + rng.uniform(-0.24, 0.24, len(values))
-            ax.plot(values, heights, ".", color=colour, markersize=6, alpha=0.6, mew=0)
+            ax.plot(values, heights, ".", color=colour, markersize=size, alpha=0.6, mew=0)
         ax.plot([median] * 2, [row - 0.31, row + 0.31], color=INK, linewidth=1.8)
     ax.axvline(degrees.median(), **CHANCE)
     ax.set_xscale("symlog", linthresh=1, linscale=0.3)

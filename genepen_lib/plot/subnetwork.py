@@ -7,7 +7,7 @@ dial) and ``link`` (a dashed border).
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -17,7 +17,7 @@ from matplotlib.collections import LineCollection, PatchCollection
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, FancyBboxPatch, Patch, Wedge
-from matplotlib.transforms import Affine2D, ScaledTranslation, Transform
+from matplotlib.transforms import Affine2D, ScaledTranslation
 
 from .gene_drawing import (
     DIAL_RADIUS,
@@ -46,7 +46,7 @@ def plot_subnetwork(graph: nx.Graph, ax: Axes | None = None, limit: float | None
     """
     if ax is None:
         return subnetwork_figure({"": graph}, width=7.0, limit=limit).axes[0]
-    width, height = ax.bbox.size * 72 / ax.figure.dpi
+    width, height = np.array([ax.bbox.width, ax.bbox.height]) * 72 / ax.figure.dpi
     drawing = draw_genes(graph, width, limit or colour_limit([graph]))
     _paint(drawing, ax, width, scale=min(1.0, height / max(drawing.layout.height, 1)))
     return ax
@@ -105,16 +105,16 @@ def _add_axes(figure: Figure, left: float, bottom: float, width: float, height: 
     return figure.add_axes((left / across, bottom / up, width / across, height / up))
 
 
-def _points(ax: Axes, scale: float = 1.0, across: float = 0.0) -> Transform:
-    """Points, y down, from the top of the axes: boxes and their text can never drift apart."""
+def _in_points(ax: Axes, scale: float = 1.0, across: float = 0.0) -> dict[str, Any]:
+    """Artist options to draw in points, y down, so that boxes always fit their text."""
     in_inches = Affine2D().translate(-across / 2, 0).scale(scale / 72, -scale / 72)
-    anchor = ScaledTranslation(0.5 if across else 0, 1, ax.transAxes)
-    return in_inches + ax.figure.dpi_scale_trans + anchor
+    anchor = ScaledTranslation(0.5 if across else 0, 1, ax.transAxes)  # type: ignore[arg-type]
+    return {"transform": in_inches + ax.figure.dpi_scale_trans + anchor, "clip_on": False}
 
 
-def _box(centre: Sequence[float], size: Sequence[float], **style: object) -> Patch:
+def _box(centre: Sequence[float], size: Sequence[float], **style: Any) -> Patch:
     corner = centre[0] - size[0] / 2, centre[1] - size[1] / 2
-    return FancyBboxPatch(corner, *size, boxstyle="round,pad=0,rounding_size=4", **style)
+    return FancyBboxPatch(corner, size[0], size[1], boxstyle="round,pad=0,rounding_size=4", **style)
 
 
 def _dial(centre: tuple[float, float], share: float) -> list[Patch]:
@@ -127,7 +127,7 @@ def _dial(centre: tuple[float, float], share: float) -> list[Patch]:
 
 def _paint(drawing: GeneDrawing, ax: Axes, width: float, scale: float = 1.0) -> None:
     ax.set_axis_off()
-    layout, shared = drawing.layout, {"transform": _points(ax, scale, width), "clip_on": False}
+    layout, shared = drawing.layout, _in_points(ax, scale, width)
     crowded = len(drawing.edges) > 2 * len(drawing.genes)
     lines = LineCollection(
         list(layout.centres[drawing.edges]),
@@ -172,7 +172,7 @@ def _paint(drawing: GeneDrawing, ax: Axes, width: float, scale: float = 1.0) -> 
 
 
 def _add_title(ax: Axes, title: str, graph: nx.Graph, width: float) -> None:
-    shared = {"transform": _points(ax), "clip_on": False}
+    shared = _in_points(ax)
     ax.text(0, -28, title, fontsize=11, fontweight="bold", color=INK, parse_math=False, **shared)
     ax.text(0, -15, describe_connectivity(graph), fontsize=9, color="#555c64", **shared)
     ax.plot([0, width], [-9, -9], color=OUTLINE, linewidth=0.6, **shared)
@@ -194,9 +194,9 @@ def _add_key(figure: Figure, drawings: Sequence[GeneDrawing], limit: float) -> N
 
     ax = _add_axes(figure, left, 0, 10, 25)
     ax.set_axis_off()
-    shared, x = {"transform": _points(ax), "clip_on": False}, 0.0
+    shared, x = _in_points(ax), 0.0
     marks: list[tuple[str, list[Patch]]] = []
-    plain = {"centre": (8, 0), "size": (16, 11), "facecolor": "white"}
+    plain: dict[str, Any] = {"centre": (8, 0), "size": (16, 11), "facecolor": "white"}
     if any((genes["fdr"] < 1).any() for genes in columns):
         marks.append((f"FDR < {FDR_LEVEL}", [_box(**plain, edgecolor=INK, linewidth=1.5)]))
     if any(genes["link"].any() for genes in columns):

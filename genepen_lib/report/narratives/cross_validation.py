@@ -204,6 +204,8 @@ def connectivity_sentences(comparison: Comparison) -> str:
             "proportion to the network's largest degree, so in a network with hubs it hardly "
             "favours neighbours."
         )
+    if "connected_genepen" in shares:
+        text += " Connected GenePEN is built to connect, so its share is no evidence in itself."
     return text
 
 

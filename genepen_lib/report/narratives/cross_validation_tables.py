@@ -49,7 +49,7 @@ def readable_equal_size(comparison: Comparison) -> pd.DataFrame:
             "Genes": table["n_genes"].astype(str) + table["cut"].map({True: " (cut)", False: ""}),
             "AUC": table["auc"].map("{:.2f}".format),
             "Largest component": _percent(table["lcc_share"]),
-            "Median degree": table["median_degree"],
+            "Median degree": table["median_degree"].astype(float).round(),
             "Stability": table["stability"].map("{:z.2f}".format),
         },
         table.index,
@@ -74,6 +74,10 @@ def readable_genes(genes: pd.DataFrame) -> pd.DataFrame:
         table = table.assign(frequency=_percent(table["frequency"]))
     if "degree" not in table:
         table = table.drop(columns="component")
+    else:  # An isolated gene's number would say nothing.
+        table = table.assign(
+            component=table["component"].where(table["component"].duplicated(False))
+        )
     if not table["link"].any():
         table = table.drop(columns="link")
     return table.rename(columns=headings)

@@ -2,15 +2,18 @@
 
 from dataclasses import replace
 
+import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
 import yaml
 from click.testing import CliRunner
+from sklearn.dummy import DummyClassifier
 
 import genepen_lib as gp
 from genepen_lib.cli.main import main
+from genepen_lib.plot.comparison import accuracy_figure, size_figure
 from genepen_lib.report.narratives import cross_validation as story
 from genepen_lib.report.narratives import cross_validation_tables as readable
 from genepen_lib.studies.gene_tables import gene_table
@@ -32,6 +35,9 @@ def test_noise_is_called_no_result_even_when_no_gene_is_selected():
     assert len(readable.featured_graphs(result, genes)["Lasso"]) == 0
     assert readable.readable_genes(genes).empty
     assert readable.readable_equal_size(result).empty
+    for figure in accuracy_figure(result), size_figure(result):
+        figure.canvas.draw()  # Empty tables must draw without a warning.
+        plt.close(figure)
 
 
 def test_genes_get_no_credit_for_what_a_covariate_predicts():
@@ -43,8 +49,6 @@ def test_genes_get_no_credit_for_what_a_covariate_predicts():
 
 
 def test_a_clear_difference_names_the_better_method_first():
-    from sklearn.dummy import DummyClassifier
-
     study = gp.simulate_study(n_samples=60, n_genes=100, n_true_genes=10, effect=1.5)
     *_, text = compare(study, ["genepen"], classifiers={"Guessing": DummyClassifier()})
     assert "very well" in text
