@@ -51,10 +51,10 @@ class _ConnectedModel(PenalizedModel):
         n_genes, n_components = self._shape()
         subnetwork = samples.search.find(min(n_genes, self.max_genes or n_genes), n_components)
         self.selected_genes_ = self.genes_[subnetwork.genes]
-        links = samples.search.links(subnetwork.genes) if n_components else subnetwork.genes[:0]
-        self.link_genes_ = self.genes_[links]
+        problem = SubnetworkProblem(samples, subnetwork)
+        self.link_genes_ = self.genes_[problem.links() if n_components else []]
         self.z_scores_, self.inclusion_probabilities_ = samples.z, subnetwork.probabilities
-        return SubnetworkProblem(samples, subnetwork)
+        return problem
 
     def _weigh(self, problem: Problem, alpha: float) -> None:
         chosen = self.selected_genes_

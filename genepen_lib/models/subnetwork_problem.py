@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from ..solvers.logistic.design import Design
@@ -16,6 +17,7 @@ from .path import Problem, RegularizationPath
 from .penalized import fixed
 
 _LEAST_PRIOR_VARIANCE = 0.05  # So that an improbable gene can still earn a weight.
+_LINK_Z = 1.96  # Below this, a gene shows no difference of its own (p > 0.05).
 _CHANCE_LEAD = 1.5  # Among genes of equal effect, few lead the median |z| by more.
 
 
@@ -49,7 +51,8 @@ class ScoredSamples:
     ) -> None:
         self.data, self.weights, self.standardize = data, weights, standardize
         self.means, self.scales, self.adjacency = design.means, design.scales, adjacency
-        self.z = gene_z_scores(design, adjacency, effective_sample_size(weights, data.y))
+        self.size = effective_sample_size(weights, data.y)
+        self.z = gene_z_scores(design, adjacency, self.size)
         self.search = SubnetworkSearch(adjacency, self.z)
 
 
@@ -61,6 +64,13 @@ class SubnetworkProblem(Problem):
         narrow = replace(samples.data, X=samples.data.X[:, self._genes])
         penalty = inclusion_ridge(subnetwork.probabilities[self._genes], samples.z[self._genes])
         super().__init__(narrow, samples.weights, samples.standardize, fixed(penalty))
+
+    def links(self) -> NDArray[np.intp]:
+        """The genes that join two or more others, and differ by neither z nor a plain t-test."""
+        samples, genes = self._samples, self._genes
+        plain = gene_z_scores(self.design, n_samples=samples.size, remove_factors=False)
+        is_silent = np.maximum(np.abs(samples.z[genes]), np.abs(plain)) < _LINK_Z
+        return genes[is_silent & (np.diff(samples.adjacency[genes][:, genes].indptr) >= 2)]
 
     def on_input_scale(self, solution: PathSolution, reader: GeneEstimator) -> RegularizationPath:
         path = super().on_input_scale(solution, reader)

@@ -13,7 +13,6 @@ Floats = NDArray[np.float64]
 
 # The prior has at least this many roots, which lets a module survive missing edges.
 _LEAST_ROOTS = 5
-_LINK_Z = 1.96  # Below this, a gene shows no difference of its own (p > 0.05).
 
 
 @dataclass(frozen=True)
@@ -47,8 +46,3 @@ class SubnetworkSearch:
         prizes = probabilities * (self._strength + 1)
         genes = connected_subset(self._adjacency, prizes, n_genes, n_components or n_genes)
         return Subnetwork(genes, probabilities, float(np.square(self._strength[genes]).sum()))
-
-    def links(self, genes: NDArray[np.intp]) -> NDArray[np.intp]:
-        """Those of the chosen ``genes`` that join two or more others and show no difference."""
-        n_neighbours = np.diff(self._adjacency[genes][:, genes].indptr)
-        return genes[(n_neighbours >= 2) & (self._strength[genes] < _LINK_Z)]

@@ -25,7 +25,11 @@ _RESIDUAL_FLOOR = 1e-4  # Of a gene's variance, so that a perfect separator has 
 
 
 def gene_z_scores(
-    design: Design, adjacency: sparse.csr_array | None = None, n_samples: float | None = None
+    design: Design,
+    adjacency: sparse.csr_array | None = None,
+    n_samples: float | None = None,
+    *,
+    remove_factors: bool = True,
 ) -> Floats:
     """About standard normal without a class difference, and positive if higher in cases.
 
@@ -50,7 +54,8 @@ def gene_z_scores(
     effects /= scales
     residuals /= scales[:, None].astype(np.float32)
 
-    freedom -= _remove_factors(residuals, effects, freedom)
+    if remove_factors:
+        freedom -= _remove_factors(residuals, effects, freedom)
     variances = np.maximum(_row_products(residuals, residuals), _RESIDUAL_FLOOR)
     if adjacency is not None and adjacency.nnz:
         _remove_neighbours(residuals, effects, variances, adjacency, freedom)

@@ -3,6 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
+from scipy.stats import ttest_ind
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -107,6 +108,13 @@ def test_a_silent_gene_between_two_strong_ones_is_a_link(filler):
     free = gp.ConnectedGenePEN(CHAIN, 4, n_components=None).fit(X, y)
     assert free.selected_genes_.tolist() == [10, 11, 13, 14]
     assert free.link_genes_.empty
+
+
+def test_no_link_is_differential_by_a_plain_test():
+    study = simulated(signal="none", coexpression=0.8)
+    links = gp.ConnectedGenePEN(study.network, 200).fit(study.X, study.y).link_genes_
+    assert len(links) > 20
+    assert ttest_ind(*(part[links] for _, part in study.X.groupby(study.y))).pvalue.min() > 0.049
 
 
 def test_genes_are_matched_by_name_and_units_do_not_matter(study):
