@@ -6,9 +6,11 @@ import gzip
 import hashlib
 import os
 import re
+import warnings
 import zipfile
 import zlib
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
@@ -63,15 +65,21 @@ def resolve(source: InputFile) -> Path:
 
 def cache_folder() -> Path:
     """GENEPEN_CACHE, or else the system's usual place for caches."""
-    import pooch
-
-    return Path(os.environ.get("GENEPEN_CACHE") or pooch.os_cache("genepen")).expanduser()
+    return Path(os.environ.get("GENEPEN_CACHE") or _pooch().os_cache("genepen")).expanduser()
 
 
 def checksum(path: Path) -> str:
     """The SHA-256 of a file."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _pooch() -> ModuleType:
+    with warnings.catch_warnings():
+        # In a notebook, the import asks for widgets, which the plain progress bar does not need.
+        warnings.filterwarnings("ignore", "IProgress not found")
+        import pooch
+    return pooch
 
 
 def _fetch_string(content: str, organism: str) -> Path:
@@ -100,8 +108,6 @@ def _fetch_geo(name: str) -> Path:
 
 def _fetch(service: str, remote_path: str) -> Path:
     """The cached file, downloaded unless it is there with the checksum recorded for it."""
-    import pooch
-
     url = f"{os.environ.get(f'GENEPEN_{service}_URL', SERVICES[service]).rstrip('/')}/{remote_path}"
     cache = cache_folder()
     path = cache / remote_path.rpartition("/")[2]
@@ -109,7 +115,7 @@ def _fetch(service: str, remote_path: str) -> Path:
     if path.is_file() and record.is_file() and record.read_text().split()[:1] == [checksum(path)]:
         return path
     cache.mkdir(parents=True, exist_ok=True)
-    with pooch.utils.temporary_file(path=str(cache)) as partial:
+    with _pooch().utils.temporary_file(path=str(cache)) as partial:
         _download(url, Path(partial))
         record.write_text(f"{checksum(Path(partial))}  {path.name}\n")
         Path(partial).replace(path)
@@ -117,18 +123,21 @@ def _fetch(service: str, remote_path: str) -> Path:
 
 
 def _download(url: str, target: Path) -> None:
-    import pooch
     import requests
+    from tqdm import tqdm
 
-    downloader = pooch.HTTPDownloader(
-        progressbar=True,
+    # pooch sets the total; it takes a bar without one for no bar.
+    progress = tqdm(desc=url.rpartition("/")[2], total=1, unit="B", unit_scale=True, leave=False)
+    downloader = _pooch().HTTPDownloader(
+        progressbar=progress,
         chunk_size=2**16,
         timeout=float(os.environ.get("GENEPEN_TIMEOUT", 60)),
         headers={"Accept-Encoding": "identity"},
         hooks={"response": _check_headers},
     )
     try:
-        downloader(url, str(target), None)
+        with progress:
+            downloader(url, str(target), None)
         _check_archive(url, target)
     except (requests.exceptions.ChunkedEncodingError, EOFError, zlib.error, zipfile.BadZipFile):
         raise InputError(f"The download of {url} was cut short or damaged. Try again.") from None

@@ -156,23 +156,25 @@ def _read_edges(
     if not layout.head:
         raise InputError(f"{layout.name} has a header but no edges.")
     names = pa.concat_arrays([names for names, _, _ in parts]).dictionary_encode()
-    lookups = np.split(names.indices.to_numpy(), np.cumsum([len(part[0]) for part in parts]))
+    spelt = [
+        name if name.strip("-") else None for name in clean_cells(names.dictionary.to_pylist())
+    ]
+    # In order of name, so that the result does not depend on where the file was cut into blocks.
+    positions, genes = pd.factorize(pd.Index(spelt, dtype=object), sort=True)
+    lookups = np.split(
+        positions.astype(np.int32)[names.indices.to_numpy()],
+        np.cumsum([len(names) for names, _, _ in parts]),
+    )
     first, second = np.concatenate(
-        [lookup[codes] for lookup, (_, codes, _) in zip(lookups, parts, strict=False)], axis=1
+        [lookup.take(codes) for lookup, (_, codes, _) in zip(lookups, parts, strict=False)], axis=1
     )
     weights = np.concatenate([weights[0] for _, _, weights in parts]) if numbers else None
-    genes = pd.Series(clean_cells(names.dictionary.to_pylist()), dtype=object)
-    edges = Edges(pd.Index(genes), first, second, weights)
-    blank = genes.str.fullmatch("-*").to_numpy(bool)
-    if blank.any() and (halves := np.count_nonzero(blank[first] != blank[second])):
+    edges = Edges(genes, first, second, weights)
+    if None not in spelt:
+        return edges
+    if halves := np.count_nonzero((first < 0) != (second < 0)):
         edges = edges.noting(f"Dropped {halves:,} edge(s) that lack a gene name.")
-    edges = edges.renamed(genes.where(~blank, None))
-    # In order of name, so that the result does not depend on where the file was cut into blocks.
-    order = edges.genes.argsort()
-    rank = np.argsort(order).astype(np.int32)
-    return replace(
-        edges, genes=edges.genes[order], first=rank[edges.first], second=rank[edges.second]
-    )
+    return edges.take((first >= 0) & (second >= 0))
 
 
 def _cut(min_score: float | None) -> Callable[[Block], NDArray[np.bool_]] | None:

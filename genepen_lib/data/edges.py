@@ -46,7 +46,7 @@ def network_from_positions(
         kept = (first != second) & (values > 0)
         first, second, values = first[kept], second[kept], values[kept]
 
-    upper = _strongest(np.minimum(first, second), np.maximum(first, second), values, len(names))
+    upper = _strongest(first, second, values, len(names))
     if repeats := len(values) - upper.nnz:
         notes.append(f"Merged {repeats:,} repeated or reversed edge(s), keeping the top weight.")
     if (largest := upper.data.max(initial=0)) > 1:
@@ -74,25 +74,39 @@ def _checked_weights(
     return values
 
 
-def _strongest(rows: NDArray, columns: NDArray, values: NDArray, size: int) -> sparse.csr_array:
-    """A sparse matrix with the largest value of each cell, where SciPy would add repeats up."""
+def _strongest(first: NDArray, second: NDArray, values: NDArray, size: int) -> sparse.csr_array:
+    """The upper triangle with each pair's largest value, where SciPy would add repeats up."""
     if len(values) == 0:
         return sparse.csr_array((size, size))
-    # Two counting sorts, by column and then by row, bring the repeats together in linear time.
-    one_per_edge = sparse.csr_array(
-        (values, columns, np.arange(len(values) + 1, dtype=np.int32)), shape=(len(values), size)
-    ).tocsc()
-    matrix = sparse.csc_array(
-        (one_per_edge.data, rows[one_per_edge.indices], one_per_edge.indptr), shape=(size, size)
-    ).tocsr()
-    is_first = np.append(True, matrix.indices[1:] != matrix.indices[:-1])
-    is_first[matrix.indptr[matrix.indptr < len(values)]] = True
-    starts = np.flatnonzero(is_first)
+    bits = size.bit_length()
+    cells = np.minimum(first, second).astype(np.int64)
+    cells <<= bits
+    cells |= np.maximum(first, second)
+    values = values[_sort(cells, 2 * bits)]
+    starts = np.flatnonzero(np.append(True, cells[1:] != cells[:-1]))
+    cells = cells[starts]
     return sparse.csr_array(
         (
-            np.maximum.reduceat(matrix.data, starts),
-            matrix.indices[starts].astype(np.int32),
-            np.searchsorted(starts, matrix.indptr).astype(np.int32),
+            np.maximum.reduceat(values, starts),
+            (cells & (2**bits - 1)).astype(np.int32),
+            np.searchsorted(cells, np.arange(size + 1) << bits).astype(np.int32),
         ),
         shape=(size, size),
     )
+
+
+def _sort(keys: NDArray[np.int64], key_bits: int) -> NDArray[np.int64]:
+    """Sort the keys in place, and return where each came from."""
+    bits = len(keys).bit_length()
+    if key_bits + bits > 63:
+        order = keys.argsort()
+        keys[:] = keys[order]
+        return order
+    # A plain sort, with the positions in the low bits, is several times faster than argsort.
+    order = np.arange(len(keys))
+    keys <<= bits
+    keys |= order
+    keys.sort()
+    np.bitwise_and(keys, 2**bits - 1, out=order)
+    keys >>= bits
+    return order

@@ -1,10 +1,11 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from genepen_lib import InputError
-from genepen_lib.data.edges import network_from_edges
+from genepen_lib.data.edges import network_from_edges, network_from_positions
 
 names = st.sampled_from("ABCDEF")
 
@@ -22,6 +23,12 @@ def test_each_pair_keeps_its_largest_weight(edges):
     assert found == pytest.approx({pair: weight / top for pair, weight in expected.items()})
     assert network.adjacency.has_canonical_format
     assert (network.adjacency != network.adjacency.T).nnz == 0
+
+
+def test_more_genes_and_edges_than_fit_one_sort_key():
+    genes, first = pd.RangeIndex(2**22), np.tile([2**22 - 1, 0], 2**17)
+    network = network_from_positions(genes, first, first[::-1], np.linspace(0.1, 0.5, len(first)))
+    assert (network.n_edges, network.adjacency[0, 2**22 - 1]) == (1, 0.5)
 
 
 def test_weights_up_to_one_are_left_alone():
