@@ -6,10 +6,12 @@ meaning needs a new ``FORMAT_VERSION``, and a conversion from the old one in ``p
 
 import json
 from collections import Counter
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from ..data.preprocessing import Normalization
+from ..data.scaling import Scale
 from ..errors import InputError, examples
 from .covariates import CovariateEncoder
 
@@ -73,6 +75,19 @@ class Training(_Record):
     level_sd: float = Field(ge=0)
 
 
+class Preprocessing(_Record):
+    """What ``load_samples`` needs of a study's record. A simulated study has none."""
+
+    scale: Scale
+    detected_scale: Scale
+    normalize: Normalization
+    log_offset: Literal[0, 1]
+    reference: Annotated[list[float], Field(min_length=1)] | None
+    standardize_samples: bool
+    n_rows: int
+    features: dict[str, Annotated[list[str], Field(min_length=1)]]
+
+
 class ModelFile(_Record):
     """Log odds of a case = intercept + Σ weight × value, over genes and encoded covariates."""
 
@@ -90,6 +105,13 @@ class ModelFile(_Record):
     preprocessing: dict[str, Any] = {}
     training: Training
     reference_genes: list[GeneSummary]
+
+    @field_validator("preprocessing")
+    @classmethod
+    def _usable(cls, record: dict[str, Any]) -> dict[str, Any]:
+        if record:
+            Preprocessing.model_validate(record)
+        return record
 
     @model_validator(mode="after")
     def _distinct_genes(self) -> Self:

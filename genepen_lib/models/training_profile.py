@@ -19,7 +19,8 @@ Floats = NDArray[np.float64]
 TOLERATED_SHIFT = 1 / 3  # In standard deviations, of a gene or of the score within a class
 MIN_COHORT = 10  # With fewer samples, a gene's mean is less certain than the tolerated shift
 LARGEST_Z = 5  # So that a few wild genes do not decide a distance
-DISTANCE_MARGIN = 1.5
+LARGEST_LIMIT = 4  # Under LARGEST_Z, so that even a tiny training set's limit can be passed
+SAMPLE_MARGIN = 0.5  # For a sample more unusual than training's; it averages out in a group
 PRIOR_DEGREES = 4  # The weight, in samples, of all genes' common change in variance
 
 
@@ -112,16 +113,19 @@ class TrainingProfile:
             return ""
         chance = np.sqrt(1 / np.maximum(counts, 1) + 1 / self._n_training)
         typical_chance = float(np.median(chance[counts > 0]))
-        margin = DISTANCE_MARGIN + 2 / np.sqrt(n_genes)
+        margin = 1 + SAMPLE_MARGIN / np.sqrt(len(values)) + 2 / np.sqrt(n_genes)
         limit = np.hypot(TOLERATED_SHIFT, margin * self._training.distance_high * typical_chance)
-        if distance > min(limit, 0.8 * LARGEST_Z):
-            amount = f"{distance:.2f} SD" + " or more" * bool(distance > 0.8 * LARGEST_Z)
+        limit = min(limit, LARGEST_LIMIT)
+        if distance > limit:
+            amount = f"{distance:.2f} SD" + " or more" * bool(distance > LARGEST_LIMIT)
             return f"the typical gene lies {amount} from its training mean (limit {limit:.2f})"
 
         tolerance = TOLERATED_SHIFT * self._training.score_sd
-        level_error = np.hypot(self._training.level_sd, np.median(self._genes.sd) / n_genes**0.5)
+        typical_sd = np.median(self._genes.sd)
+        level_error = np.hypot(self._training.level_sd, typical_sd / np.sqrt(n_genes))
         moves_score = abs(level * self._weights[counts > 0].sum()) > tolerance
-        if moves_score and abs(level) > 4 * level_error * typical_chance:
+        matters = moves_score or abs(level) > TOLERATED_SHIFT * typical_sd
+        if matters and abs(level) > 4 * level_error * typical_chance:
             return f"all genes are shifted by {level:+.2g}"
 
         slack = TOLERATED_SHIFT * self._genes.sd + self._reach * chance

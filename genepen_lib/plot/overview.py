@@ -30,7 +30,7 @@ def plot_components(
         drawn = ax.scatter(first, second, c=factor.to_numpy(float, na_value=float("nan")), **dots)
         ax.figure.colorbar(drawn, ax=ax, label=plain(factor.name))
     else:
-        levels = factor.astype(object).fillna("unknown").astype(str)
+        levels = factor.astype(str).where(factor.notna(), "unknown")
         common = levels.value_counts().index[:MOST_LEVELS]
         levels = levels.where(levels.isin(common), "others")
         colors = colors or dict(zip(sorted(common), cycle(PALETTE[2:] + PALETTE[:2])))

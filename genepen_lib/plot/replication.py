@@ -21,7 +21,7 @@ def connectivity_figure(by_size: pd.DataFrame) -> Figure:
         for method, line in rows.groupby("method", sort=False):
             ours = method == "connected_genepen"
             label = method_label(method) + " (our extension)" * ours
-            style = {"color": method_color(method), "linestyle": "--" if ours else "-"}
+            style: dict = {"color": method_color(method), "linestyle": "--" if ours else "-"}
             ax.plot(line["n_genes"], line["lcc_share"], label=label, **style)
         for method, share in points.items():
             label = f"{method_label(method)}, as published"
@@ -40,11 +40,11 @@ def errors_figure(replication: MldaReplication) -> Figure:
         means = rows.groupby("method", sort=False)[["error", "published"]].mean()
         ax.hlines(means.index, means["error"], means["published"], "#CBD2D9", zorder=0)
         ax.scatter(means["error"], means.index, color=PALETTE[0], label="Measured here")
-        hollow = {"facecolors": "white", "edgecolors": INK, "zorder": 0.5}
+        hollow: dict = {"facecolors": "white", "edgecolors": INK, "zorder": 0.5}
         ax.scatter(means["published"], means.index, 60, label="Published", **hollow)
         kind = "the paper's set" if name in replication.own_sets else "stand-in"
         ax.set(title=f"{name} ({kind})", xlabel="Mean error")
-        ax.set_xlim(left=0)
+        ax.set_xlim(0, 1.1 * means.max(axis=None))
     return _with_legend(figure, axes[0])
 
 

@@ -29,7 +29,8 @@ def show_data_section(
         display({"text/markdown": f"## {heading}"}, raw=True)
     report.table(name, describe_study(study), rows=None)
     if study.notes:
-        report.text(Markup(re.sub(r"`(\w+)`", r"<code>\1</code>", escape(" ".join(study.notes)))))
+        notes = str(escape(" ".join(study.notes)))
+        report.text(Markup(re.sub(r"`(\w+)`", r"<code>\1</code>", notes)))
     if study.identifiers is not None and len(study.identifiers):
         caption = f"Identifiers in the {identifier_counts(study.identifiers)}."
         report.table(f"{name}_identifiers", study.identifiers, caption, rows=0)

@@ -99,6 +99,7 @@ def test_opens_version_1_and_scores_by_the_documented_formula():
         (lambda text: text.replace('"weight"', '"wait"', 1), "genes.0.weight"),
         (lambda text: text.replace('"intercept":', '"intercept": NaN, "x":'), "intercept"),
         (lambda text: text.replace('"sex=M"', '"sex=X"', 1), "different covariates"),
+        (lambda text: text.replace('"log_offset"', '"offset"'), "preprocessing.log_offset"),
     ],
 )
 def test_names_what_is_wrong_with_a_file(change, message, tmp_path):

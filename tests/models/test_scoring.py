@@ -102,7 +102,9 @@ def test_one_wild_gene_is_named(model):
     assert gene in model.predict(X.assign(**{gene: X[gene] + 4})).difference
 
 
-@pytest.mark.parametrize("change", [lambda X: 35 - X, lambda X: X.set_axis(X.columns[::-1], axis=1)])
+@pytest.mark.parametrize(
+    "change", [lambda X: 35 - X, lambda X: X.set_axis(X.columns[::-1], axis=1)]
+)
 def test_refuses_inverted_values_and_misnamed_genes(model, change):
     with pytest.raises(gp.InputError, match="levels do not follow"):
         model.predict(change(samples().X))
@@ -136,11 +138,13 @@ def test_refuses_impossible_anchors(model, options, message):
 
 def test_covariates_are_required_and_checked():
     study = samples(cohort=0)
-    covariates = pd.DataFrame({"age": 50 + np.arange(60) % 20, "sex": ["F", "M"] * 30}, study.X.index)
+    covariates = pd.DataFrame(
+        {"age": 50 + np.arange(60) % 20, "sex": ["F", "M"] * 30}, study.X.index
+    )
     fitted = gp.LogisticLasso(max_genes=5, covariates=["age", "sex"])
     fitted.fit(study.X.join(covariates), study.y)
     model = as_saved_model(fitted, gp.Study(study.X, study.y, covariates=covariates))
-    X = study.X.iloc[[0] * 4].set_axis(list("abcd"))
+    X = study.X.iloc[[0, 0, 1, 2]].set_axis(list("abcd"))
     given = pd.DataFrame({"age": [60, 60, 720, 60], "sex": ["M", "m", "M", "?"]}, X.index)
     prediction = model.predict(X, given)
     assert prediction.table.loc["a", "score"] == prediction.table.loc["b", "score"]

@@ -19,7 +19,10 @@ def model():
 
 def test_the_measures_equal_scikit_learns(model):
     fitted = gp.DiagonalLDA(20).fit(FIRST.X, FIRST.y)
-    probabilities, row = fitted.predict_proba(SECOND.X)[:, 1], validate(model, SECOND).summary.iloc[0]
+    probabilities, row = (
+        fitted.predict_proba(SECOND.X)[:, 1],
+        validate(model, SECOND).summary.iloc[0],
+    )
     assert row["auc"] == pytest.approx(roc_auc_score(SECOND.y, probabilities))
     assert row["auc_low"] < row["auc"] < row["auc_high"]
     assert row["brier"] == pytest.approx(brier_score_loss(SECOND.y, probabilities))

@@ -91,7 +91,7 @@ def replicate_genepen(
         *connectivity_claims(by_size, obstacle),
         prediction_claim(summary, obstacle),
         recovery_claim(recovery, simulations),
-        *_example_claims(comparisons.get(EXAMPLE_SET), literature_counts, pubmed, obstacle),
+        *example_claims(comparisons.get(EXAMPLE_SET), literature_counts, pubmed, obstacle),
         *solver_claims(gaps, seconds),
     ]
     timing = pd.DataFrame([(*published.TIMED_SHAPE, seconds)], columns=["n", "p", "seconds"])
@@ -233,8 +233,11 @@ def _simulated_recovery(repeats: int, seed: int) -> pd.DataFrame:
     return runs.groupby(["scenario", "method"], sort=False)[measures].mean().reset_index()
 
 
-def _example_claims(
-    comparison: Comparison | None, counts: InputFile | None, pubmed: bool, obstacle: str
+def example_claims(
+    comparison: Comparison | None,
+    counts: InputFile | None = None,
+    pubmed: bool = False,
+    obstacle: str = "",
 ) -> list[Claim]:
     """The claims about the genes selected for Parkinson's disease."""
     rule = f"Fisher's one-sided p is under 0.05 for its {published.GENEPEN_SELECTED} genes."
@@ -254,7 +257,7 @@ def _example_claims(
             f"{test['overlap']} of {test['n_selected']}, p = {test['p_value']:.2g}",
             test["p_value"] < 0.05,
             f"Chance gives {test['expected']:.2g}. {caveat}",
-            "" if test["set_size"] else if_empty,
+            "" if test["expected"] else if_empty,
         )
 
     differential = judged(

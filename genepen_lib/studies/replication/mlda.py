@@ -174,8 +174,8 @@ def _method_claims(rates: pd.DataFrame, obstacle: str) -> Iterator[Claim]:
     ).judged(
         listed(behind(ours), "+.3f"),
         behind(ours).max() <= TOLERANCE,
-        f"It has the lowest error on {(behind(ours) < 0).sum()} of {len(ours)} sets, and is at "
-        f"most {max(behind(ours).max(), 0):.3f} behind.",
+        f"It has the lowest error on {(behind(ours) < 0).sum()} of {len(ours)} sets; at worst, "
+        f"the difference is {behind(ours).max():+.3f}.",
         obstacle,
     )
 
@@ -229,7 +229,7 @@ def _method_claims(rates: pd.DataFrame, obstacle: str) -> Iterator[Claim]:
     ).judged(
         listed(gaps, "+.3f"),
         gaps.max() <= TOLERANCE,
-        f"DLDA is at most {max(gaps.max(), 0):.3f} behind.",
+        f"At DLDA's worst, the difference is {gaps.max():+.3f}.",
         obstacle,
     )
 

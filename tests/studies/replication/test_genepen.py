@@ -1,12 +1,15 @@
+from dataclasses import replace
+
 import pandas as pd
 
+import genepen_lib as gp
 from genepen_lib.studies.replication import genepen as paper
 
 
 def verdicts(genepen, graph_pen, others, gap, seconds, obstacle=""):
     values = dict.fromkeys(paper.RIVALS, others) | {"genepen": genepen, "graph_pen": graph_pen}
     table = pd.DataFrame({"method": values.keys(), "data_set": "a", "scenario": "b", "n_genes": 50})
-    table = table.assign(**dict.fromkeys(["lcc_share", "auc", "f1"], list(values.values())))
+    table = table.assign(**{key: list(values.values()) for key in ["lcc_share", "auc", "f1"]})
     claims = [
         *paper.connectivity_claims(table.dropna(), obstacle),
         paper.prediction_claim(table, obstacle),
@@ -27,3 +30,17 @@ def test_every_rule_can_fail():
 def test_simulated_data_and_unreached_sizes_test_nothing():
     assert verdicts(34 / 51, 0.3, 0.1, 0, 1, "Simulated.")[:5] == ["not testable"] * 5
     assert verdicts(34 / 51, None, 0.1, 0, 1)[:2] == ["reproduced", "not testable"]
+
+
+def test_the_parkinsons_claims_follow_the_evidence(tmp_path):
+    study = replace(gp.simulate_study(n_genes=300, effect=1), true_genes=None)
+    comparison = gp.nested_cross_validation(study, ["genepen"], folds=2, inner_folds=2, n_jobs=1)
+    selected = study.X.columns.isin(comparison.models["genepen"].selected_genes_)
+    found = {}
+    for name, positive in {"selected": selected, "others": ~selected}.items():
+        counts = {"n_gene": 100, "n_both": 50 * positive, "n_disease": 1000, "n_documents": 10**6}
+        pd.DataFrame(counts, study.X.columns).to_csv(tmp_path / "counts.csv")
+        found[name] = paper.example_claims(comparison, tmp_path / "counts.csv")
+    assert [claim.verdict for claim in found["selected"]] == ["reproduced"] * 2
+    assert found["others"][1].verdict == "not reproduced"
+    assert paper.example_claims(comparison)[1].verdict == "not testable"
