@@ -17,5 +17,5 @@ def use_workers(workers: int = -1, scheduler: str | None = None) -> parallel_con
     try:
         from .cluster import connect
     except ImportError as error:
-        raise InputError("A scheduler needs Dask: pip install 'genepen[dask]'") from error
+        raise InputError("A scheduler needs Dask: pip install distributed") from error
     return parallel_config(connect(scheduler), n_jobs=-1)
