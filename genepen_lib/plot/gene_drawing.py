@@ -47,7 +47,7 @@ class GeneDrawing:
     @property
     def isolated_heading(self) -> str:
         if not len(self.edges):
-            return "No edge joins any two of these genes"
+            return "In order of fold change"
         return f"No edge to another selected gene ({self.n_isolated})"
 
 

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     import networkx as nx
 
 MARGIN, GUTTER, TITLE_HEIGHT, KEY_HEIGHT = 6.0, 26.0, 42.0, 52.0
-MOST_GENES_SIDE_BY_SIDE = 160
+MOST_BESIDE_ANOTHER = 75  # Genes in a panel; an isolated one takes half the room
 
 
 def plot_subnetwork(graph: nx.Graph, ax: Axes | None = None, limit: float | None = None) -> Axes:
@@ -62,8 +62,9 @@ def subnetwork_figure(
     """
     limit = limit or colour_limit(graphs.values())
     room = 72 * width - 2 * MARGIN
-    stacked = sum(map(len, graphs.values())) > MOST_GENES_SIDE_BY_SIDE
-    demand = np.sqrt([10 + len(g) + min(g.number_of_edges(), len(g)) for g in graphs.values()])
+    loads = np.array([sum(1 if edges else 0.5 for _, edges in g.degree) for g in graphs.values()])
+    stacked = loads.max() > MOST_BESIDE_ANOTHER
+    demand = np.sqrt(5 + loads)
     shares = np.maximum(demand / demand.max(), 0.55)
     widths = (room - GUTTER * (len(graphs) - 1)) * shares / shares.sum()
     if stacked:
@@ -94,7 +95,9 @@ def describe_connectivity(graph: nx.Graph) -> str:
 
     genes = f"{len(graph)} gene{'s' * (len(graph) != 1)}"
     if graph.number_of_edges() == 0:
-        return genes
+        # A study without a network gives its genes no degree, and nothing to say about edges.
+        has_network = bool(nx.get_node_attributes(graph, "degree"))
+        return f"{genes}, no two connected" if has_network and len(graph) > 1 else genes
     largest = max(map(len, nx.connected_components(graph)))
     return f"{genes}, {largest} ({largest / len(graph):.0%}) in the largest component"
 
@@ -133,7 +136,7 @@ def _paint(drawing: GeneDrawing, ax: Axes, width: float, scale: float = 1.0) -> 
         list(layout.centres[drawing.edges]),
         colors=EDGE,
         linewidths=(0.5 if crowded else 0.9) * scale,
-        alpha=0.6 if crowded else 1,
+        alpha=0.8 if crowded else 1,
         zorder=1,
         **shared,
     )

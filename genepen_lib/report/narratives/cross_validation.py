@@ -133,7 +133,8 @@ def _ranking(comparison: Comparison) -> Iterator[str]:
     clear = pairs[(pairs["p_holm"] < 0.05) & (pairs["method"] != COVARIATES_ONLY)]
     low, high = f"{aucs.min():.2f}", f"{aucs.max():.2f}"
     if low == high:
-        yield f"All {len(aucs)} methods compared reach an AUC of {high}."
+        every = "Both" if len(aucs) == 2 else f"All {len(aucs)}"
+        yield f"{every} methods compared reach an AUC of {high}."
         return
     yield f"The {len(aucs)} methods compared range from {low} to {high} in AUC."
     if clear.empty:
