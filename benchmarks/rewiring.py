@@ -4,8 +4,8 @@ NetworkX makes one successful swap per edge on a graph built beforehand (one run
 default call, conversions from and to the adjacency matrix included (median of five). It makes
 several times as many swaps, so the two are compared per successful swap.
 
-Mixing is the share of the original edges that a rewired network holds, beside the share that two
-independent runs of ten times the length have in common, which is chance.
+Mixing is the share of the original edges that a rewired network holds, beside that share after a run
+of ten times the length. It never falls to zero, because hubs meet again by chance.
 """
 
 import networkx as nx
@@ -27,7 +27,7 @@ def compare(name: str) -> list[str]:
     ours = median_seconds(lambda: rewire(adjacency, seed=0))
     ends = np.column_stack(edge_list(adjacency)[:2]).astype(np.int32)
     n_swaps = swap_edges(ends, SWEEPS, np.random.default_rng(0))
-    chance = rewire(adjacency, 1, 10 * SWEEPS).multiply(rewire(adjacency, 2, 10 * SWEEPS))
+    long_run = rewire(adjacency, 1, 10 * SWEEPS).multiply(adjacency)
     return [
         name,
         f"{n_edges:,}",
@@ -36,7 +36,7 @@ def compare(name: str) -> list[str]:
         f"{(theirs / n_edges) / (ours / n_swaps):.0f}×",
         f"{ours:.2f}",
         f"{rewire(adjacency, 0).multiply(adjacency).nnz / adjacency.nnz:.2%}",
-        f"{chance.nnz / adjacency.nnz:.2%}",
+        f"{long_run.nnz / adjacency.nnz:.2%}",
     ]
 
 
@@ -50,7 +50,7 @@ if __name__ == "__main__":
             "Speed-up",
             "One network, s",
             "Edges left in place",
-            "By chance",
+            "After 10× the swaps",
         ],
         map(compare, ["hprd", "menche2015", "string"]),
     )

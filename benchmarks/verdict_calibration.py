@@ -2,7 +2,7 @@
 
 Each study has 200 samples and 50 true genes shifted by ±0.5 SD, unless its row says otherwise. To
 save time, the studies share one pool of rewired networks, and a study's refits stop as soon as
-"helped" is out of reach; that changes no verdict. The defaults take about ten CPU-minutes.
+"helped" is out of reach; that changes no verdict. The defaults take about seven CPU-minutes.
 
 The verdict was designed on menche2015 and hprd with seeds under 1,000.
 """
@@ -77,7 +77,7 @@ def rates(options: argparse.Namespace) -> Iterator[list[str]]:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--network", default="string")
-    parser.add_argument("--studies", type=int, default=50)
+    parser.add_argument("--studies", type=int, default=40)
     parser.add_argument("--rewirings", type=int, default=19)
     parser.add_argument("--first-seed", type=int, default=10_000)
     parser.add_argument("--only", default="", help="run the scenarios whose name holds this text")

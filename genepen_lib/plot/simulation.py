@@ -55,7 +55,8 @@ def plot_methods(summary: pd.DataFrame, metric: str, ax: Axes | None = None) -> 
     for offset, (signal, rows) in zip(_offsets(len(signals), 0.8), signals, strict=True):
         style = list(SIGNALS).index(signal)
         heights = methods.get_indexer(rows["method"]) + offset
-        ax.hlines(heights, *(rows[end] for end in interval_columns(metric)), PALETTE[style], lw=1.2)
+        low, high = (rows[end] for end in interval_columns(metric))
+        ax.hlines(heights, low, high, PALETTE[style], lw=1.2)
         ax.plot(
             rows[metric],
             heights,

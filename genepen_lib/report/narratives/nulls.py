@@ -99,9 +99,9 @@ def context_sentences(nulls: NetworkNulls) -> list[str]:
     if "random_genes" in nulls.summary.index:
         row = nulls.summary.loc["random_genes"]
         outcome = (
-            "The chosen genes separate the classes better than they do"
+            "The chosen genes separate the classes better than these"
             if row["p_value"] <= LEVEL
-            else "The chosen genes are not shown to separate the classes better than they do"
+            else "The chosen genes are not shown to separate the classes better than these"
         )
         sentences += [
             f"Random sets of {nulls.n_genes} genes reach a mean AUC of {row['auc']:.2f}.",

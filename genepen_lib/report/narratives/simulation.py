@@ -1,4 +1,4 @@
-"""The simulation report's network, tables, findings and methods."""
+"""The simulation report's tables, findings and methods."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,10 +6,6 @@ from typing import Any
 import pandas as pd
 
 from ...data.network import Network
-from ...data.network_files import read_network
-from ...data.simulation import NetworkModel
-from ...errors import InputError
-from ...parameter_types import InputFile
 from ...plot.simulation import SIGNALS
 from ...studies.methods import method_label
 from ...studies.simulation_grid import METRICS, TOP_BY_T, interval_columns, summarize_runs
@@ -23,20 +19,6 @@ _FLAWS = {
     "missing_edges": "{:.0%} of the true edges are hidden from the methods.",
     "false_edges": "False edges amount to {:.0%} of the true ones.",
 }
-
-
-def choose_network(
-    report: Report, network: Any, network_file: InputFile | None, data: dict[str, Any] | str
-) -> NetworkModel | Network:
-    """The first argument of ``simulate_study``, from the notebook's parameters."""
-    if network_file is not None:
-        return read_network(network_file)
-    if network != "study":
-        return network
-    own = report.load(data).network
-    if own is None:
-        raise InputError("network is 'study', but the data section names no network.")
-    return own
 
 
 def design(runs: pd.DataFrame, settings: dict[str, Any]) -> str:

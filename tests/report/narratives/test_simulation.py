@@ -7,7 +7,6 @@ from genepen_lib.report.narratives.simulation import findings
 from genepen_lib.studies.simulation_grid import run_simulation_grid
 
 PARAMETERS = """
-data: simulated
 simulation:
   network_file: edges.csv
   signals: [away_from_hubs, none]
