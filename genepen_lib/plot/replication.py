@@ -22,6 +22,8 @@ def connectivity_figure(by_size: pd.DataFrame) -> Figure:
             ours = method == "connected_genepen"
             label = method_label(method) + " (our extension)" * ours
             style: dict = {"color": method_color(method), "linestyle": "--" if ours else "-"}
+            if method == "genepen":  # The lines nearly coincide, and this one must show.
+                style |= {"marker": "o", "markersize": 4, "zorder": 3}
             ax.plot(line["n_genes"], line["lcc_share"], label=label, **style)
         for method, share in points.items():
             label = f"{method_label(method)}, as published"

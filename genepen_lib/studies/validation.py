@@ -31,7 +31,8 @@ def load_cohort(
 ) -> Study:
     """The second cohort, prepared by the record ``like``. Simulated ``data`` brings its own."""
     if cohort is not None:
-        return load_like(like, **cohort)
+        # The record describes the training input's scale; the cohort's own is in its notes.
+        return replace(load_like(like, **cohort), preprocessing={})
     if data != "simulated":
         raise InputError(
             "Name the second cohort in `cohort`, with the same settings as `data` has."

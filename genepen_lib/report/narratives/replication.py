@@ -84,8 +84,8 @@ def methods(
         parts.append(
             f"For {GENEPEN}, each method was tuned by inner cross-validated AUC within "
             f"{genepen_repeats} × 5 stratified outer folds, fewer if a class could not fill them. "
-            "Connectivity is "
-            f"compared at equal numbers of genes ({EQUAL_GENES} for the paper's 51); a method that "
+            f"Connectivity is compared at {EQUAL_GENES} genes, for the paper's 51, or at the most "
+            "that a method reaches in every fold; a method that "
             "cannot get so small is cut to its largest weights. The two other Pairwise Elastic "
             f"Nets are our reconstructions. Each simulated scenario was drawn {simulations} times."
         )

@@ -99,17 +99,15 @@ def replicate_genepen(
 
 
 def connectivity_claims(by_size: pd.DataFrame, obstacle: str = "") -> Iterator[Claim]:
-    """The claims on the largest connected component (LCC), as a share of the selected genes."""
-    shares = by_size.pivot(index=["data_set", "n_genes"], columns="method", values="lcc_share")
-    shares = shares.reindex(columns=PAPER_METHODS)
-    sizes = shares.index.get_level_values("n_genes")
-    equal = shares[sizes == EQUAL_GENES].droplevel("n_genes")
-    means = equal.mean()
+    """The claims on the largest connected component (LCC), as a share of the selected genes.
 
-    def unreached(*methods: str) -> str:
-        absent = [method_label(method) for method in methods if np.isnan(means[method])]
-        return f"{absent[0]} did not reach {EQUAL_GENES} genes in every fold." if absent else ""
-
+    A lasso-like penalty selects hardly more genes than there are samples, so on small sets a
+    method is taken at the largest size that it reaches. Fewer genes raise the share.
+    """
+    reached = by_size[by_size["n_genes"] <= EQUAL_GENES].sort_values("n_genes")
+    nearest = reached.groupby(["method", "data_set"]).last()
+    means = nearest["lcc_share"].groupby("method").mean()
+    size = f"At {EQUAL_GENES} genes, or the most that it reaches,"
     connected, selected = published.GENEPEN_CONNECTED, published.GENEPEN_SELECTED
     for method, share, text in (
         (
@@ -124,33 +122,40 @@ def connectivity_claims(by_size: pd.DataFrame, obstacle: str = "") -> Iterator[C
             f"{method_label(method)}'s genes in one connected component",
             "Section 3",
             text,
-            f"At {EQUAL_GENES} genes, the share averaged over folds and sets is within "
+            f"{size} its share averaged over folds and sets is within "
             f"{SHARE_TOLERANCE * 100:.0f} points of that.",
         ).judged(
-            listed(equal[method].dropna(), ".0%"),
+            ", ".join(
+                f"{row.Index} {row.lcc_share:.0%} of {row.n_genes}"
+                for row in nearest.loc[method].itertuples()
+            ),
             abs(means[method] - share) <= SHARE_TOLERANCE,
             f"The mean is {means[method]:.0%}, on stand-ins for the sets and the network.{caveat}",
-            obstacle or unreached(method),
+            obstacle,
         )
-    others = means[RIVALS[:-1]].rename(method_label)
+    others = means[RIVALS].drop("graph_pen").rename(method_label)
     yield Claim(
         "The other methods' genes in one component",
         "Section 3",
         f"under {published.GRAPH_PEN_SHARE:.0%}",
-        f"At {EQUAL_GENES} genes, each one's mean share is under that.",
+        f"{size} each one's mean share is under that.",
     ).judged(
-        listed(others.dropna(), ".0%"),
+        listed(others, ".0%"),
         others.max() < published.GRAPH_PEN_SHARE,
         f"The largest share is {others.max():.0%}.",
-        obstacle or unreached("elastic_net"),
+        obstacle,
     )
+    shares = by_size.pivot(index=["data_set", "n_genes"], columns="method", values="lcc_share")
+    sizes = shares.index.get_level_values("n_genes")
     path = shares[(sizes >= PATH_SIZES[0]) & (sizes <= PATH_SIZES[1])].dropna(subset="genepen")
     lead = (path["genepen"] - path[RIVALS].max(axis="columns")).dropna()
     yield Claim(
         "GenePEN is more connected than the other methods along the whole path",
         "Section 3, Figures S1 to S3",
         "significantly more",
-        "On every set, at every size from {} to {}, its share is the highest.".format(*PATH_SIZES),
+        "On every set, its share is the highest at each of its sizes from {} to {}.".format(
+            *PATH_SIZES
+        ),
     ).judged(
         f"highest at {(lead > 1e-9).sum()} of {len(lead)} points",
         len(lead) > 0 and lead.min() > 1e-9,
@@ -188,7 +193,7 @@ def recovery_claim(recovery: pd.DataFrame, simulations: int) -> Claim:
         lead.min() >= -SCORE_TOLERANCE,
         f"It differs from the best other method by {lead.min():+.3f} to {lead.max():+.3f}, in "
         f"{len(lead)} scenarios of our own design.",
-        f"It takes {MIN_SIMULATIONS} or more `simulations`." * (simulations < MIN_SIMULATIONS),
+        f"It takes {MIN_SIMULATIONS} or more simulations." * (simulations < MIN_SIMULATIONS),
     )
 
 
@@ -240,7 +245,7 @@ def example_claims(
     obstacle: str = "",
 ) -> list[Claim]:
     """The claims about the genes selected for Parkinson's disease."""
-    rule = f"Fisher's one-sided p is under 0.05 for its {published.GENEPEN_SELECTED} genes."
+    rule = f"Fisher's one-sided p is under 0.05 for its first {published.GENEPEN_SELECTED} genes."
     differential, literature = (
         Claim(f"The Parkinson's genes are enriched in {what}", "Section 3", "enriched", rule)
         for what in ("differential genes (FDR < 0.05)", "positive text-mining scores")
@@ -271,7 +276,7 @@ def example_claims(
         study, chosen, "Parkinson's disease", counts=counts, pubmed=client, seed=comparison.seed
     )
     if not evidence:
-        reason = "It needs PubMed's document counts: set `pubmed` or `literature_counts`."
+        reason = "It needs PubMed's document counts: set pubmed or literature_counts."
         return [differential, literature.untested(reason)]
     source = f"The counts are from {evidence[0].label}."
     empty = "No gene has a positive score."

@@ -138,7 +138,7 @@ def _table_claims(
         yield claim.judged(f"{ours[method]:.3f}", abs(gap) <= TOLERANCE, reason)
     excess = max(grid.at[size, it] - grid[it].min() for it, size in table.best_sizes.items())
     one_sample = 1 / sum(published.MLDA_SETS[name][:2])
-    reason = f"The published size is at most {excess:.3f} worse; one sample is {one_sample:.3f}."
+    reason = f"The published sizes cost {excess:.3f} or less; one sample is {one_sample:.3f}."
     yield best.judged(best_sizes, excess <= one_sample + 1e-9, reason)
 
 

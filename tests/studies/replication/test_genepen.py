@@ -11,7 +11,7 @@ def verdicts(genepen, graph_pen, others, gap, seconds, obstacle=""):
     table = pd.DataFrame({"method": values.keys(), "data_set": "a", "scenario": "b", "n_genes": 50})
     table = table.assign(**{key: list(values.values()) for key in ["lcc_share", "auc", "f1"]})
     claims = [
-        *paper.connectivity_claims(table.dropna(), obstacle),
+        *paper.connectivity_claims(table, obstacle),
         paper.prediction_claim(table, obstacle),
         paper.recovery_claim(table, 20),
         *paper.solver_claims([1e-9, gap], seconds),
@@ -27,9 +27,16 @@ def test_every_rule_can_fail():
     assert set(verdicts(0.1, 0.05, 0.4, 1e-3, 60)) == {"not reproduced"}
 
 
-def test_simulated_data_and_unreached_sizes_test_nothing():
+def test_simulated_data_test_no_claim_about_real_data():
     assert verdicts(34 / 51, 0.3, 0.1, 0, 1, "Simulated.")[:5] == ["not testable"] * 5
-    assert verdicts(34 / 51, None, 0.1, 0, 1)[:2] == ["reproduced", "not testable"]
+
+
+def test_a_method_is_taken_at_the_size_nearest_the_papers():
+    sizes = {method: [5, 50, 100] for method in paper.RIVALS} | {"genepen": [20, 5]}
+    rows = [("a", method, size, 2 / size) for method in sizes for size in sizes[method]]
+    table = pd.DataFrame(rows, columns=["data_set", "method", "n_genes", "lcc_share"])
+    measured = [claim.measured for claim in paper.connectivity_claims(table)]
+    assert measured[:2] == ["a 10% of 20", "a 4% of 50"]
 
 
 def test_the_parkinsons_claims_follow_the_evidence(tmp_path):
