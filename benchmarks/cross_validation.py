@@ -1,7 +1,7 @@
 """Nested AUC and connectivity of every method on the public case/control sets.
 
 Each set is loaded with the defaults and the Menche 2015 network, and cross-validated as the report
-does by default (2 × 5 folds, seed 0). Connectivity is read at 20 genes. With ``--time``, the script
+does by default (2 × 5 folds, seed 0). Name sets to run only those. With ``--time``, the script
 instead times whole reports on prostate_singh, from the command line, on all cores.
 """
 
@@ -70,7 +70,7 @@ if __name__ == "__main__":
         rows = ([name, f"{report_seconds(settings):.0f}"] for name, settings in REPORTS.items())
         print_table(["Report on prostate_singh", "Seconds"], rows)
     else:
-        for name in SETS:
+        for name in sys.argv[1:] or SETS:
             print(f"\n{name}\n")
             header = ["Method", "AUC", "Final genes", "Connected", "At equal size", "Stability"]
             print_table(header, accuracy_rows(name))
