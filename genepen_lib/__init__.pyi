@@ -9,6 +9,7 @@ from .data.simulation import demo_study as demo_study
 from .data.simulation import simulate_study as simulate_study
 from .data.study import Study as Study
 from .errors import InputError as InputError
+from .errors import SeparationWarning as SeparationWarning
 from .models.baselines import ClassificationTree as ClassificationTree
 from .models.baselines import LinearSVM as LinearSVM
 from .models.baselines import NearestNeighbor as NearestNeighbor

@@ -1,4 +1,4 @@
-"""The error for input that a user can mend, and helpers for its messages."""
+"""The library's own error and warning, and helpers for their messages."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -6,6 +6,10 @@ from difflib import get_close_matches
 
 class InputError(ValueError):
     """A file, table or setting cannot be used. The message names the cause."""
+
+
+class SeparationWarning(UserWarning):
+    """Unpenalised features separate the training classes, so their weights' size is arbitrary."""
 
 
 def examples(names: Iterable[object], limit: int = 5) -> str:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from ..checks import check_choice
 from ..errors import InputError, examples
 from ..parameter_types import Count, InputFile, Share
 from . import preprocessing, scaling, traits
@@ -97,9 +98,9 @@ def load_study(
     layer : the AnnData layer to read, or "raw"; by default ``X``.
     decimal : the decimal mark, if the files leave it in doubt.
     """
-    _check_choice("scale", scale, "auto", "log", "linear", "counts")
-    _check_choice("normalize", normalize, "auto", "none", "library_size", "quantile")
-    _check_choice("collapse", collapse, "mean", "highest")
+    check_choice("scale", scale, ("auto", "log", "linear", "counts"))
+    check_choice("normalize", normalize, ("auto", "none", "library_size", "quantile"))
+    check_choice("collapse", collapse, ("mean", "highest"))
     covariates = [covariates] if isinstance(covariates, str) else list(covariates or [])
     notes: list[str] = []
     matrix, where, samples_read = read_with_samples(
@@ -202,11 +203,6 @@ def load_study(
         counts=counts,
         identifiers=pd.DataFrame([*lost, *missing, *changes], columns=Change._fields),
     )
-
-
-def _check_choice(setting: str, value: object, *choices: str) -> None:
-    if value not in choices:
-        raise InputError(f"`{setting}` is {value!r}. Choose from {examples(choices)}.")
 
 
 def _named_network(network: Any) -> Network:

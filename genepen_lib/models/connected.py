@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY
 from itertools import product
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -12,15 +11,16 @@ from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
+from ..checks import check_count, check_positive
 from ..data.alignment import aligned_adjacency
 from ..errors import InputError
 from ..solvers.logistic.penalties import elastic_net_penalty
 from .base import Floats, TrainingData
 from .folds import Seed, Split
 from .path import Problem
-from .penalized import PenalizedModel, PenaltyMaker, check_positive, fixed, parameters
+from .penalized import PenalizedModel, PenaltyMaker, fixed, parameters
 from .subnetwork_problem import ScoredSamples, SubnetworkProblem
-from .tuning import choose, fold_scores, inner_splits, summarize_folds
+from .tuning import choose, fold_scores, inner_splits, summarize_folds, training_weights
 
 
 @parameters
@@ -103,13 +103,13 @@ class ConnectedGenePEN(_ConnectedModel):
 
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to samples × genes. Missing values take their gene's mean."""
-        check_positive(self.alpha, "alpha")
+        check_positive("alpha", self.alpha)
         self._weigh(self._prepare(X, y, sample_weight)[2], self.alpha)
         return self
 
     def _shape(self) -> tuple[int, int | None]:
-        _check_count(self.n_genes, "n_genes")
-        _check_components(self.n_components, "n_components")
+        check_count("n_genes", self.n_genes)
+        _check_components("n_components", self.n_components)
         return self.n_genes, self.n_components
 
 
@@ -157,7 +157,7 @@ class ConnectedGenePENCV(_ConnectedModel):
         data = samples.data
         # Simpler settings come first.
         limit = min(data.X.shape[1], self.max_genes or data.X.shape[1])
-        sizes = sorted({min(n, limit) for n in _grid(self.n_genes, "n_genes", _check_count)})
+        sizes = sorted({min(n, limit) for n in _grid(self.n_genes, "n_genes", check_count)})
         counts = _grid(self.n_components, "n_components", _check_components)
         shapes = list(product(sorted(counts, key=lambda count: count or np.inf), sizes))
         alphas = np.sort(np.array(_grid(self.alphas, "alphas", check_positive), float))[::-1]
@@ -190,9 +190,7 @@ class ConnectedGenePENCV(_ConnectedModel):
         split: Split,
     ) -> Floats:
         data, (train, test) = whole.data, split
-        weights = data.weights * np.bincount(train, minlength=len(data.y))
-        if not np.bincount(data.y, weights).all():
-            raise InputError("A training fold of cv holds only one class.")
+        weights = training_weights(data, train)
         design = Problem(data, weights, self.standardize, self._penalty_maker(data)).design
         samples = ScoredSamples(data, weights, self.standardize, design, whole.adjacency)
         values, covariates, log_odds = data.X[test], data.covariates[test], []
@@ -203,20 +201,15 @@ class ConnectedGenePENCV(_ConnectedModel):
         return fold_scores(data.y[test], np.hstack(log_odds), data.weights[test])
 
 
-def _grid(given: Any, name: str, check: Callable[[Any, str], None]) -> list[Any]:
+def _grid(given: Any, name: str, check: Callable[[str, Any], None]) -> list[Any]:
     values = list(given) if np.ndim(given) else [given]
     if not values:
         raise InputError(f"{name} needs at least one value to try.")
     for value in values:
-        check(value, name)
+        check(name, value)
     return list(dict.fromkeys(values))
 
 
-def _check_count(value: Any, name: str) -> None:
-    if not (isinstance(value, Integral) and int(value) >= 1):
-        raise InputError(f"{name} must be a whole number, 1 or more, not {value!r}.")
-
-
-def _check_components(value: Any, name: str) -> None:
+def _check_components(name: str, value: Any) -> None:
     if value is not None:
-        _check_count(value, name)
+        check_count(name, value)

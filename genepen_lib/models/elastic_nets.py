@@ -1,12 +1,11 @@
 """Comparison methods with a lasso term: lasso, elastic net and the network-constrained lasso."""
 
 from dataclasses import KW_ONLY
-from numbers import Real
 from typing import Any
 
 from numpy.typing import ArrayLike
-from sklearn.utils import check_scalar
 
+from ..checks import check_positive
 from ..data.alignment import aligned_adjacency
 from ..solvers.logistic.penalties import elastic_net_penalty, network_lasso_penalty
 from .base import TrainingData
@@ -15,7 +14,6 @@ from .penalized import (
     PenalizedLogistic,
     PenalizedModel,
     PenaltyMaker,
-    check_positive,
     fixed,
     parameters,
     path_of,
@@ -24,8 +22,8 @@ from .penalized_cv import PenalizedLogisticCV
 
 
 def _checked(l1_ratio: float) -> float:
-    check_positive(l1_ratio, "l1_ratio")
-    return check_scalar(l1_ratio, "l1_ratio", Real, max_val=1)
+    check_positive("l1_ratio", l1_ratio, at_most=1)
+    return l1_ratio
 
 
 @parameters

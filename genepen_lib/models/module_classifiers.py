@@ -2,30 +2,26 @@
 
 import warnings
 from collections.abc import Collection, Mapping
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from sklearn.base import TransformerMixin
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted
 
+from ..checks import check_choice, check_count
 from ..data.alignment import aligned_adjacency
-from ..errors import InputError, examples
-from ..stats.seed_modules import Module, SeedSearch, Similarity, Statistic, check_choice
+from ..errors import InputError, SeparationWarning, examples
+from ..stats.seed_modules import Module, SeedSearch, Similarity, Statistic
 from .base import Floats, GeneEstimator, LinearGeneClassifier
 from .module_rules import Covariance, ModuleRules
-from .seeded import adopt_linear_rule, check_count, completed, observed_means
+from .seeded import adopt_linear_rule, completed, observed_means
 
 GivenModules = Mapping[str, Collection[Any]] | Collection[Collection[Any]]
 Summary = Literal["component", "discriminant"]
-
-
-class SeparationWarning(ConvergenceWarning):
-    """The features separate the training classes, so the likelihood has no maximum."""
 
 
 class _ModuleEstimator(GeneEstimator):
@@ -169,7 +165,7 @@ class ModuleFeatures(TransformerMixin, _ModuleEstimator):
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
         """Find the modules and the weights of their genes."""
-        check_choice("summary", self.summary, Summary)
+        check_choice("summary", self.summary, get_args(Summary))
         training, modules = self._fit_modules(X, y)
         rules, genes = ModuleRules(training), [module.genes for module in modules]
         if self.summary == "component":

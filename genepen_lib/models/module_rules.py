@@ -1,13 +1,14 @@
 """MLDA and MPCLR on the modules of one training set. Both are linear in the genes."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from ..stats.seed_modules import Module, SeedSearch, check_choice
+from ..checks import check_choice
+from ..stats.seed_modules import Module, SeedSearch
 from .seed_rules import LinearRule, midpoint_rule
 
 Covariance = Literal["full", "shared_correlation"]
@@ -21,7 +22,7 @@ class ModuleRules:
     """Each distinct module is decomposed once, however many rules use it."""
 
     def __init__(self, training: SeedSearch, covariance: Covariance = "full") -> None:
-        check_choice("covariance", covariance, Covariance)
+        check_choice("covariance", covariance, get_args(Covariance))
         self.training, self.covariance = training, covariance
         self._blocks: dict[bytes, NDArray] = {}
         self._components: dict[bytes, tuple[NDArray, NDArray]] = {}

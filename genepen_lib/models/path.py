@@ -11,15 +11,12 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
+from ..errors import SeparationWarning
 from ..solvers.logistic.design import Design, make_design
 from ..solvers.logistic.path import PathSolution, largest_alpha, null_residuals
 from ..solvers.logistic.penalties import elastic_net_penalty
 from ..solvers.logistic.quadratic import Penalty
 from .base import Floats, GeneEstimator, TrainingData, imputed
-
-
-class SeparationWarning(UserWarning):
-    """The covariates alone tell the classes apart, which leaves nothing for genes to explain."""
 
 
 @dataclass(frozen=True, eq=False)

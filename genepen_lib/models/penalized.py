@@ -3,14 +3,13 @@
 from collections.abc import Callable, Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass
-from numbers import Integral, Real
 from typing import Any, Self, TypeVar, dataclass_transform
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.utils import check_scalar
 
+from ..checks import check_choice, check_count, check_positive
 from ..errors import InputError
 from ..solvers.logistic.design import Design
 from ..solvers.logistic.path import PathSolution, Start, solve_path
@@ -84,11 +83,11 @@ class PenalizedModel(LinearGeneClassifier):
     def _prepare(
         self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None
     ) -> tuple[TrainingData, PenaltyMaker, Problem]:
-        check_positive(self.tol, "tol")
-        check_scalar(self.max_iter, "max_iter", Integral, min_val=1)
-        check_scalar(self.standardize, "standardize", (bool, np.bool_))
+        check_positive("tol", self.tol)
+        check_count("max_iter", self.max_iter)
+        check_choice("standardize", self.standardize, (True, False))
         if self.max_genes is not None:
-            check_scalar(self.max_genes, "max_genes", Integral, min_val=1)
+            check_count("max_genes", self.max_genes)
         data = self._training_data(X, y, sample_weight)
         make_penalty = self._penalty_maker(data)
         return data, make_penalty, Problem(data, data.weights, self.standardize, make_penalty)
@@ -147,7 +146,7 @@ class PenalizedLogistic(PenalizedModel):
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to samples × genes. Missing values take their gene's mean."""
         if self.alpha is not None:
-            check_positive(self.alpha, "alpha")
+            check_positive("alpha", self.alpha)
         last_genes, start = getattr(self, "_last_solution", (None, None))
         problem = self._prepare(X, y, sample_weight)[2]
         if self.max_genes is not None:
@@ -169,20 +168,14 @@ class PenalizedLogistic(PenalizedModel):
         return self
 
 
-def check_positive(value: Any, name: str, below: float = np.inf) -> None:
-    if not (isinstance(value, Real) and 0 < float(value) < below):
-        limit = f" and below {below:g}" if below < np.inf else ""
-        raise InputError(f"{name} must be a number above 0{limit}, not {value!r}.")
-
-
 def alpha_grid(
     problem: Problem, alphas: ArrayLike | None, n_alphas: int, min_ratio: float | None
 ) -> Floats:
     """The user's values of α in falling order, or else the problem's own grid."""
     if alphas is None:
-        check_scalar(n_alphas, "n_alphas", Integral, min_val=1)
+        check_count("n_alphas", n_alphas)
         if min_ratio is not None:
-            check_positive(min_ratio, "alpha_min_ratio", below=1)
+            check_positive("alpha_min_ratio", min_ratio, at_most=1)
         return problem.grid(n_alphas, min_ratio)
     grid = np.array(alphas, dtype=np.float64, ndmin=1)
     if grid.ndim > 1 or grid.size == 0 or not (np.isfinite(grid) & (grid > 0)).all():

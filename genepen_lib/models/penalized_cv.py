@@ -9,12 +9,11 @@ import pandas as pd
 from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 
-from ..errors import InputError
 from .base import Floats, TrainingData
 from .folds import Seed, Split
 from .path import Problem
 from .penalized import PenalizedModel, PenaltyMaker, alpha_grid, parameters
-from .tuning import choose, fold_scores, inner_splits, summarize_folds
+from .tuning import choose, fold_scores, inner_splits, summarize_folds, training_weights
 
 
 @parameters
@@ -75,10 +74,7 @@ class PenalizedLogisticCV(PenalizedModel):
         self, data: TrainingData, make_penalty: PenaltyMaker, alphas: Floats, split: Split
     ) -> Floats:
         train, test = split
-        # The solver reads only samples with a positive weight, so the fold needs no copy of X.
-        weights = data.weights * np.bincount(train, minlength=len(data.y))
-        if not np.bincount(data.y, weights).all():
-            raise InputError("A training fold of cv holds only one class.")
+        weights = training_weights(data, train)
         problem = Problem(data, weights, self.standardize, make_penalty)
         path = problem.on_input_scale(self._solve(problem, alphas), self)
         log_odds = path.log_odds(data.X, data.covariates)[test]

@@ -1,12 +1,11 @@
 """What the estimators that start from seed genes share."""
 
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..errors import InputError
+from ..checks import check_count
 from ..stats.seed_modules import SeedSearch, Statistic
 from .base import Floats, GeneClassifier, LinearGeneClassifier, imputed
 from .seed_rules import LinearRule, Rule
@@ -24,11 +23,6 @@ def observed_means(X: Floats) -> Floats:
 def completed(X: Floats, means: Floats) -> Floats:
     """``X`` with ``means`` in place of NaN, copied only if it has any."""
     return imputed(X, np.arange(X.shape[1]), means) if np.isnan(X).any() else X
-
-
-def check_count(name: str, value: object) -> None:
-    if not isinstance(value, Integral) or int(value) < 1:
-        raise InputError(f"{name} must be a whole number of 1 or more, not {value!r}.")
 
 
 def adopt_linear_rule(model: LinearGeneClassifier, rule: LinearRule) -> None:

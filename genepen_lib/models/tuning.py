@@ -3,10 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.model_selection import check_cv
 
-from ..errors import InputError, suggestion
+from ..checks import check_choice
+from ..errors import InputError
 from ..stats.auc import auc_of_columns
 from .base import Floats, TrainingData
 from .folds import Seed, Split, make_folds
@@ -26,6 +27,14 @@ def inner_splits(cv: Any, data: TrainingData, groups: ArrayLike | None, seed: Se
     patients = None if groups is None else np.asarray(groups)[rows]
     splits = make_folds(data.y[rows], patients, int(cv), seed=seed)
     return [(rows[train], rows[test]) for train, test in splits]
+
+
+def training_weights(data: TrainingData, train: NDArray[np.intp]) -> Floats:
+    """Weights of zero outside a fold. The solver skips those samples, so X need not be copied."""
+    weights = data.weights * np.bincount(train, minlength=len(data.y))
+    if not np.bincount(data.y, weights).all():
+        raise InputError("A training fold of cv holds only one class.")
+    return weights
 
 
 def fold_scores(y: Any, log_odds: Floats, weights: Floats) -> Floats:
@@ -69,8 +78,3 @@ def choose(summary: dict[str, Floats], scoring: str = "auc", rule: str = "best")
         return best
     error = np.nan_to_num(summary[f"{scoring}_se"][best])
     return int(np.argmax(merit >= merit[best] - error - _TIE))
-
-
-def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise InputError(f"{name} cannot be {value!r}. {suggestion(value, choices)}")

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ..errors import InputError, suggestion
+from ..checks import check_choice
+from ..errors import InputError
 from .gene_similarity import absolute_correlations, coexpression_overlap, network_overlap
 from .two_sample import class_moments
 
@@ -29,12 +30,6 @@ class Module:
     threshold: float = np.nan
 
 
-def check_choice(name: str, value: object, choices: object) -> None:
-    """Refuse a setting that its ``Literal`` type does not list."""
-    if value not in get_args(choices):
-        raise InputError(f"Unknown {name} {value!r}. {suggestion(value, get_args(choices))}")
-
-
 class SeedSearch:
     """Seeds and modules of one training set, which has no NaN and 1 in ``y`` for a case.
 
@@ -49,7 +44,7 @@ class SeedSearch:
         similarity: Similarity = "correlation",
         adjacency: sparse.csr_array | None = None,
     ) -> None:
-        check_choice("similarity", similarity, Similarity)
+        check_choice("similarity", similarity, get_args(Similarity))
         if (similarity == "network_overlap") != (adjacency is not None):
             raise InputError("similarity='network_overlap' needs a network; the others use none.")
         self.X, self.y, self.similarity, self.adjacency = X, y, similarity, adjacency
@@ -59,7 +54,7 @@ class SeedSearch:
 
     def scores(self, statistic: Statistic) -> NDArray[np.float64]:
         """Every gene's signed statistic."""
-        check_choice("statistic", statistic, Statistic)
+        check_choice("statistic", statistic, get_args(Statistic))
         if statistic not in self._scores:
             self._scores[statistic] = self.moments.t() if statistic == "t" else self.moments.sam()
         return self._scores[statistic]

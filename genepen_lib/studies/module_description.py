@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from ..data.study import Study
+from ..errors import SeparationWarning
 from ..models.diagonal import DiagonalLDA
-from ..models.module_classifiers import ModuleLDA, ModulePCLogistic, SeparationWarning
+from ..models.module_classifiers import ModuleLDA, ModulePCLogistic
 from ..models.module_rules import Covariance
 from ..stats.seed_modules import Module, Similarity, Statistic
 

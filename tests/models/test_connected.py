@@ -9,7 +9,7 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import genepen_lib as gp
-from genepen_lib.models.path import SeparationWarning
+from genepen_lib.errors import SeparationWarning
 
 CHAIN = nx.path_graph(40)  # Numbered genes match an array's columns, however many there are.
 

@@ -11,13 +11,12 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from genepen_lib.errors import InputError
+from genepen_lib.errors import InputError, SeparationWarning
 from genepen_lib.models.diagonal import DiagonalLDA
 from genepen_lib.models.module_classifiers import (
     ModuleFeatures,
     ModuleLDA,
     ModulePCLogistic,
-    SeparationWarning,
 )
 from tests.reference.make_modules import ANSWERS, CLASSIFIER_SHAPES, generate, train_and_test
 
@@ -159,14 +158,14 @@ def test_given_modules_are_cut_to_the_columns():
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        (ModuleLDA(statistic="SAM"), "Unknown statistic"),
+        (ModuleLDA(statistic="SAM"), "statistic cannot be"),
         (ModuleLDA(covariance="ful"), "Did you mean 'full'"),
-        (ModuleLDA(similarity="tom"), "Unknown similarity"),
+        (ModuleLDA(similarity="tom"), "similarity cannot be"),
         (ModuleLDA(similarity="network_overlap"), "needs a network"),
         (ModuleLDA(network=nx.path_graph(5)), "needs a network"),
         (ModuleLDA(modules=[["TP53"]]), "No gene of the modules"),
         (ModuleLDA(modules=["TP53", "EGFR"]), "list of genes"),
-        (ModuleFeatures(summary="mean"), "Unknown summary"),
+        (ModuleFeatures(summary="mean"), "summary cannot be"),
     ],
 )
 def test_bad_settings_are_named(model, message):

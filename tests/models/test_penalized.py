@@ -16,7 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import genepen_lib as gp
-from genepen_lib.models.path import SeparationWarning
+from genepen_lib.errors import SeparationWarning
 from genepen_lib.models.tuning import choose
 from tests.reference.glmnet import make_input
 
