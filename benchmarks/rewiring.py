@@ -4,8 +4,8 @@ NetworkX makes one successful swap per edge on a graph built beforehand (one run
 default call, conversions from and to the adjacency matrix included (median of five). It makes
 several times as many swaps, so the two are compared per successful swap.
 
-Mixing is the share of the original edges that a rewired network holds, beside that share after a run
-of ten times the length. It never falls to zero, because hubs meet again by chance.
+Mixing is the share of the original edges that a rewired network holds, beside that share after a
+run of ten times the length. It never falls to zero, because hubs meet again by chance.
 """
 
 import networkx as nx
