@@ -64,11 +64,11 @@ def predict(
     known = None if controls is None else [*filter(None, map(str.strip, open_text(controls)))]
     prediction = saved.predict(new.X, new.covariates, case_share=case_share, controls=known)
     table = prediction.table.round({"score": 6, "probability": 8, "coverage": 4})
-    write_table(table, output or sys.stdout)  # type: ignore[arg-type]
     for note in (*new.notes, *prediction.notes):
         click.echo(note, err=True)
     if prediction.restandardized and table["probability"].isna().all():
         click.echo("Give them with --case-share or --controls.", err=True)
+    write_table(table, output or sys.stdout)  # type: ignore[arg-type]
 
 
 def _check_replaceable(output: Path, inputs: list[str], force: bool) -> None:
