@@ -32,7 +32,7 @@ _SOURCES = b"".join(source for source in _FILES if b"kernel" in source)
 
 def kernel(function: Function) -> Function:
     """Compile a function that only other compiled functions call."""
-    options = _OPTIONS | {"no_cpython_wrapper": True}
+    options: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
     return cast(Function, njit(function, **options))
 
 
