@@ -19,6 +19,8 @@ from .numbers import MISSING, NumberStyle, find_style, parse_numbers
 MAX_THREADS = 8
 # Arrow pays a cost per column and piece, which past this width outweighs its speed.
 MAX_ARROW_COLUMNS = 5000
+# Arrow reads a batch column by column, which is fastest while the batch stays in the CPU's cache.
+BATCH_BYTES, BATCH_BYTES_PER_COLUMN = 2**20, 2**12
 
 Result = TypeVar("Result")
 
@@ -75,7 +77,7 @@ def _parse_regular(
             pa.BufferReader(piece),
             csv.ReadOptions(
                 use_threads=False,
-                block_size=min(len(piece) + 1, 2**30),
+                block_size=max(BATCH_BYTES, BATCH_BYTES_PER_COLUMN * layout.width),
                 column_names=[str(column) for column in range(layout.width)],
             ),
             csv.ParseOptions(delimiter=layout.separator, quote_char='"' if quoted else False),
@@ -92,10 +94,11 @@ def _parse_regular(
     columns = table.columns[: len(text)]
     if quoted and _needs_care(columns, table.num_rows, piece):
         return None
-    values = np.empty((len(numbers), table.num_rows))
-    for row, column in zip(values, table.columns[len(text) :], strict=False):
-        row[:] = column.to_numpy()
-    return Block(columns, values)
+    if not numbers or not table.num_rows:
+        return Block(columns, np.empty((len(numbers), table.num_rows)))
+    batches = table.select([str(column) for column in numbers]).to_batches()
+    tensors = [b.to_tensor(null_to_nan=True, row_major=False) for b in batches if b.num_rows]
+    return Block(columns, np.concatenate([tensor.to_numpy().T for tensor in tensors], axis=1))
 
 
 def _needs_care(columns: list[pa.ChunkedArray], n_rows: int, piece: bytes) -> bool:

@@ -51,6 +51,11 @@ def is_download_name(text: object) -> bool:
 
 def resolve(source: InputFile) -> Path:
     """The local file for a path or for the name of a download."""
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(
+            f"A file is needed here, not a value of type {type(source).__name__}. Where data can "
+            "be given from memory, give a pandas table that carries the names."
+        )
     if not is_download_name(source):
         return Path(source).expanduser()
     name = str(source).lower()
@@ -116,7 +121,10 @@ def _fetch(service: str, remote_path: str) -> Path:
         return path
     cache.mkdir(parents=True, exist_ok=True)
     with _pooch().utils.temporary_file(path=str(cache)) as partial:
-        _download(url, Path(partial))
+        try:
+            _download(url, Path(partial))
+        except InputError as error:  # The message may go into a report: drop a mirror's password.
+            raise type(error)(re.sub(r"(?<=://)[^/\s]*@", "", str(error))) from None
         record.write_text(f"{checksum(Path(partial))}  {path.name}\n")
         Path(partial).replace(path)
     return path
@@ -127,7 +135,7 @@ def _download(url: str, target: Path) -> None:
     from tqdm import tqdm
 
     # pooch sets the total; it takes a bar without one for no bar.
-    progress = tqdm(desc=url.rpartition("/")[2], total=1, unit="B", unit_scale=True, leave=False)
+    progress = tqdm(desc=url.rpartition("/")[2], total=1, unit="B", unit_scale=True)
     downloader = _pooch().HTTPDownloader(
         progressbar=progress,
         chunk_size=2**16,

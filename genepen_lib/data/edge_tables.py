@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from ..errors import InputError, examples, suggestion
 from ..parameter_types import InputFile
 from .blocks import Block, map_blocks
+from .identifiers import whole_ids
 from .layout import Layout, find_layout, name_key
 from .numbers import looks_numeric
 from .tables import clean_cells, get_column, match_column, read_table
@@ -35,7 +36,11 @@ END_COLUMNS = [
     ("source", "target"),
     ("from", "to"),
 ]
-WEIGHT_COLUMNS = ("weight", "combined_score", "score", "confidence", "strength", "probability", "w")
+WEIGHT_COLUMNS = (
+    *("weight", "combined_score", "score", "confidence", "strength", "probability"),
+    *("w", "value", "V3", "2"),  # The last two are R's and pandas' names for a third column.
+)
+_ROW_NUMBERS = ("unnamed0", "id", "index", "suid", "edgeid", "interactionid")
 _HEADINGS = [name for pair in END_COLUMNS for name in pair]
 
 
@@ -86,6 +91,8 @@ def read_edge_table(
     decimal: str | None,
 ) -> Edges:
     layout = find_layout(path, expect=columns or _HEADINGS)
+    if columns is None and any(_like_headings(row) for row in layout.head):
+        layout = find_layout(path)
     if len(layout.names) < 2:
         raise InputError(f"{path.name} has one column, but an edge needs two genes.")
     if match_column(layout.names, "Organism ID Interactor A"):
@@ -103,10 +110,15 @@ def read_edge_table(
         )
     if columns is None and not _has_header(layout):
         layout = find_layout(path, header=False)
+    if any("{'weight':" in row for row in layout.head):
+        raise InputError(
+            f"{path.name} has its weights in braces. Save it with NetworkX's "
+            "write_weighted_edgelist, or give the graph itself."
+        )
     ends = _end_columns(layout, columns)
     scores = _weight_column(layout, weight, ends)
     first_id = layout.head[0][ends[0]] if layout.head else ""
-    if match_column(layout.names, "combined_score") and re.match(r"\d+\.\S", first_id):
+    if match_column(layout.names, "combined_score") and re.match(r"\d+\.(?!0$)\S", first_id):
         return _read_string(layout, ends, scores, min_score, info)
     if min_score is not None and not scores:
         raise InputError(f"`min_score` is set, but {path.name} has no column of weights.")
@@ -156,9 +168,8 @@ def _read_edges(
     if not layout.head:
         raise InputError(f"{layout.name} has a header but no edges.")
     names = pa.concat_arrays([names for names, _, _ in parts]).dictionary_encode()
-    spelt = [
-        name if name.strip("-") else None for name in clean_cells(names.dictionary.to_pylist())
-    ]
+    cells = whole_ids(clean_cells(names.dictionary.to_pylist()))
+    spelt = [name if name.strip("-") else None for name in cells]
     # In order of name, so that the result does not depend on where the file was cut into blocks.
     positions, genes = pd.factorize(pd.Index(spelt, dtype=object), sort=True)
     lookups = np.split(
@@ -186,18 +197,30 @@ def _cut_note(min_score: float) -> str:
     return f"Kept the edges with a score of at least {min_score:g}."
 
 
+def _like_headings(row: list[str]) -> set[str]:
+    """The stems of genes that could pass for headings, as made-up names such as GENE1 do."""
+    found = (re.fullmatch(r"((?:gene|protein|node)\W?_?)\d+", cell, re.I) for cell in row[:2])
+    return {match[1] for match in found if match}
+
+
 def _has_header(layout: Layout) -> bool:
     """Whether the first row differs in kind from the others, or has the usual headings."""
+    names, head = layout.names, layout.head
+    if not head:
+        return _named_ends(layout) is not None
+    if names == ["0", "1", "2"][: len(names)] and not looks_numeric(head[0][0]):
+        return True  # pandas numbers its columns.
+    if any(map(looks_numeric, names)):
+        return False
     if _named_ends(layout) is not None:
-        return True
-    if not layout.head or any(map(looks_numeric, layout.names)):
+        alike = _like_headings(names) & _like_headings(head[0])
+        return not alike or len(names) > 2 or names == ["gene1", "gene2"]
+    if any(name in row[:2] for name in names[:2] if name for row in head):
         return False
-    if any(name in row[:2] for name in layout.names[:2] if name for row in layout.head):
-        return False
-    if any(all(map(looks_numeric, column)) for column in zip(*layout.head[:5], strict=True)):
+    if any(all(map(looks_numeric, column)) for column in zip(*head[:5], strict=True)):
         return True
     words = re.compile("gene|protein|symbol|node|bait|prey|source|target|interactor", re.I)
-    return all(map(words.search, layout.names[:2])) and not words.search(layout.head[0][0])
+    return all(map(words.search, names[:2])) and not words.search(head[0][0])
 
 
 def _named_ends(layout: Layout) -> list[int] | None:
@@ -221,7 +244,10 @@ def _end_columns(layout: Layout, columns: list[str] | None) -> list[int]:
         return [_position(layout, name) for name in columns]
     if named := _named_ends(layout):
         return named
-    ends = [i for i, name in enumerate(layout.names) if name or not any(layout.names)][:2]
+    ends = [i for i, name in enumerate(layout.names) if name or not any(layout.names)]
+    numbered = len(ends) > 2 and layout.names[0] and name_key(layout.names[0]) in _ROW_NUMBERS
+    weighted = len(ends) > 2 and match_column(layout.names[2:3], *WEIGHT_COLUMNS)
+    ends = ends[1:3] if numbered and not weighted else ends[:2]
     cells = list(zip(*layout.head, strict=True))
     if len(ends) < 2 or not cells:
         raise InputError(f"{layout.name} has no two columns of genes.")

@@ -29,10 +29,11 @@ from .matrix import (
 Expression: TypeAlias = InputFile | pd.DataFrame | AnnDataLike
 Format = Literal["auto", "genes_in_rows", "samples_in_rows", "genepen"]
 
-# The tallies that HTSeq and STAR add to a table of counts.
+# The tallies that HTSeq and STAR add to a table of counts, and a spreadsheet's.
 _TALLY = re.compile(
     r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)"
     r"|no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique"
+    r"|(?i:totals?|sum|grand total):*"
 )
 
 
@@ -109,13 +110,7 @@ def check_matrix(matrix: Matrix, notes: list[str]) -> Matrix:
             )
         if (empty := np.isnan(values).all(axis=1)).any():
             raise InputError(f"{matrix.name} has no values for {examples(samples[empty])}.")
-    is_tally = np.array(
-        [
-            _TALLY.fullmatch(name) is not None
-            or name.casefold().rstrip(":") in ("total", "totals", "sum", "grand total")
-            for name in features
-        ]
-    )
+    is_tally = np.array([_TALLY.fullmatch(name) is not None for name in features.tolist()])
     if is_tally.any():
         notes.append(f"Left out {examples(features[is_tally])}: tallies, not genes.")
     return matrix.take_columns(~is_tally)

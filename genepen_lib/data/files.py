@@ -4,6 +4,7 @@ import bz2
 import gzip
 import importlib
 import lzma
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -103,14 +104,14 @@ def first_chunk(path: Path) -> bytes:
 
 
 def decode(content: bytes, name: str, lines_before: Callable[[], int] = int) -> str:
-    """UTF-8 as text, without its byte-order mark."""
+    """UTF-8 as text, without its byte-order mark, and with one spelling for each accent."""
     try:
         text = content.decode("utf-8-sig")
         position = content.find(b"\0")
     except UnicodeDecodeError as error:
         position = error.start
     if position < 0:
-        return text
+        return unicodedata.normalize("NFC", text)
     line = lines_before() + content.count(b"\n", 0, position) + 1
     raise InputError(
         f"{name}, line {line}: this is not UTF-8 text. Save the file as UTF-8 (in Excel, "

@@ -117,6 +117,11 @@ def _read_hgnc(path: Path, _modified: int) -> GeneNames:
     return GeneNames(read_table(path), path.name)
 
 
+def whole_ids(names: Iterable[str]) -> list[str]:
+    """``7157`` for ``7157.0``, as pandas writes a column of ids in which one was missing."""
+    return [name[:-2] if name[-2:] == ".0" and name[:-2].isdecimal() else name for name in names]
+
+
 def damaged_names(names: Iterable[str]) -> set[str]:
     """The names that a spreadsheet has turned into dates or numbers, such as ``1-Mar``."""
     distinct = set(names)

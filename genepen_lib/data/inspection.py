@@ -37,7 +37,7 @@ def draft_data_section(source: InputFile, folder: Path = Path()) -> str:
 
     lines = [
         f"# {len(matrix.rows):,} samples × {len(matrix.columns):,} rows; by their range, "
-        f"the values are {SCALE_WORDS[detect_scale(matrix.values)]}.",
+        f"the values are {SCALE_WORDS[detect_scale(matrix.values, matrix.columns.index)]}.",
         f"expression: {_quoted(str(source)) if downloaded else written(path)}",
     ]
     traits = matrix.rows

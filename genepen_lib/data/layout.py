@@ -10,6 +10,7 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 from ..errors import InputError
 from ..parameter_types import InputFile
@@ -149,7 +150,7 @@ def find_layout(
 
 def name_key(name: object) -> str:
     """A column's name without letter case, spaces or punctuation."""
-    return re.sub(r"[\W_]+", "", str(name).casefold())
+    return re.sub(r"[\W_]+", "", normalize("NFC", str(name)).casefold())
 
 
 def _first_lines(layout: Layout) -> list[bytes]:

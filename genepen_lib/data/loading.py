@@ -101,6 +101,7 @@ def load_study(
     check_choice("scale", scale, ("auto", "log", "linear", "counts"))
     check_choice("normalize", normalize, ("auto", "none", "library_size", "quantile"))
     check_choice("collapse", collapse, ("mean", "highest"))
+    check_choice("decimal", decimal or ".", (".", ","))
     covariates = [covariates] if isinstance(covariates, str) else list(covariates or [])
     notes: list[str] = []
     matrix, where, samples_read = read_with_samples(
@@ -139,6 +140,11 @@ def load_study(
             decimal=decimal,
         )
     elif network is not None:
+        if min_score is not None or network_columns is not None or network_weight is not True:
+            raise InputError(
+                "`min_score`, `network_columns` and `network_weight` apply to a network file. "
+                "Choose the edges and weights of a network in memory before passing it."
+            )
         graph = _named_network(network)
     if graph is not None and names is not None:
         graph, changes = rename_genes(graph, names)
@@ -148,7 +154,7 @@ def load_study(
     genes, lost = assign_genes(matrix.columns.index, entries, names, notes)
     genes, missing = preprocessing.drop_mostly_missing(matrix, genes, max_missing, notes)
 
-    detected = scaling.detect_scale(matrix.values)
+    detected = scaling.detect_scale(matrix.values, matrix.columns.index)
     if scale == "auto":
         scaling.check_one_scale(matrix.values, matrix.rows.index, matrix.name)
     transform = preprocessing.choose_transform(

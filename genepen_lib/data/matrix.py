@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 import warnings
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -31,6 +33,11 @@ ANNOTATION_COLUMNS = {
     *("description", "geneid", "entrez", "entrezid", "entrezgeneid", "chr", "chromosome"),
     *("start", "end", "strand", "length", "genelength"),
 }
+# Headings of the column that names the lines, which outrank a column that only numbers them.
+_NAMING = re.compile(
+    r"(gene|probe(set)?|entrez(gene)?|ensembl(gene)?|feature|sample)s?"
+    r"(id|name|symbol)?|(patient|subject)?id|idref"
+)
 
 
 @runtime_checkable
@@ -76,7 +83,7 @@ def names_only(names: Iterable[object]) -> pd.DataFrame:
 def as_text(value: object) -> str:
     """A cell of an in-memory table as a file would hold it."""
     if isinstance(value, str):
-        return value.strip()
+        return normalize("NFC", value.strip())
     if pd.isna(value) is True:
         return ""
     whole = isinstance(value, float | np.floating) and float(value).is_integer()
@@ -97,7 +104,8 @@ def read_matrix(
 ) -> Matrix:
     """The table's numbers, with one row of the result for each of its columns.
 
-    The first text column names the lines. A column that is named in ``samples`` holds numbers.
+    The first text column names the lines, or else they are numbered. A column that is named in
+    ``samples`` holds numbers.
     """
     names = clean_cells(layout.names)
     text = list(text_columns or _text_columns(layout, samples))
@@ -117,14 +125,33 @@ def read_matrix(
         clean_cells(cell for block in blocks for cell in block.text[k].to_pylist())
         for k in range(len(text))
     ]
-    about = pd.DataFrame(dict(zip(unique_names(names[i] for i in text), cells, strict=True)))
+    values = np.concatenate([block.numbers for block in blocks], axis=1)
+    about = pd.DataFrame(
+        dict(zip(unique_names(names[i] for i in text), cells, strict=True)),
+        index=names_only(range(1, values.shape[1] + 1)).index if 0 not in text else None,
+    )
     matrix = Matrix(
         layout.name,
-        np.concatenate([block.numbers for block in blocks], axis=1),
+        values,
         rows=names_only(names[column] for column in numbers),
-        columns=about.set_index(about.columns[0]).rename_axis(None),
+        columns=_named_by_first(about) if 0 in text or _first_has_names(about) else about,
     )
     return _without_blanks(_without_blanks(matrix).transposed()).transposed()
+
+
+def _first_has_names(about: pd.DataFrame) -> bool:
+    """Whether the first column of text names the lines, which a column of classes does not."""
+    return about.shape[1] > 0 and (
+        _is_naming(about.columns[0]) or about.iloc[:, 0].nunique() > len(about) / 2
+    )
+
+
+def _is_naming(heading: object) -> bool:
+    return _NAMING.fullmatch(name_key(heading)) is not None
+
+
+def _named_by_first(about: pd.DataFrame) -> pd.DataFrame:
+    return about.set_index(about.columns[0]).rename_axis(None)
 
 
 def _text_columns(layout: Layout, samples: Collection[str]) -> list[int]:
@@ -146,8 +173,9 @@ def _text_columns(layout: Layout, samples: Collection[str]) -> list[int]:
     if all(map(looks_numeric, first)) and first:
         start = int(first[0] != "0")
         counts_lines = first == tuple(map(str, range(start, start + len(first))))
-        if counts_lines and not layout.names[0] and text[:1] == [1]:
-            return [1, 0, *text[1:]]
+        unheaded = name_key(layout.names[0]) in ("", "unnamed0") and len(columns) > 1
+        if unheaded and (_is_naming(layout.names[1]) or (counts_lines and text[:1] == [1])):
+            return list(dict.fromkeys([1, 0, *text]))
         if layout.names[0] in samples or not all(map(str.isdigit, first)):
             if text:
                 return text
@@ -156,6 +184,8 @@ def _text_columns(layout: Layout, samples: Collection[str]) -> list[int]:
                     f"{layout.name} has no column of gene or sample names. For a bare matrix "
                     "of samples × genes, set `format` to 'genepen'."
                 )
+            if layout.names[0] and not _is_naming(layout.names[0]):
+                return []
     return [0, *text]
 
 
@@ -171,10 +201,15 @@ def matrix_from_frame(table: pd.DataFrame) -> Matrix:
     name = "The expression table"
     numeric = np.array([pd.api.types.is_numeric_dtype(dtype) for dtype in table.dtypes], bool)
     table = table.copy(deep=False)
+    # Sorting or filtering leaves row numbers that are no longer a range.
+    numbered = table.index.name is None and pd.api.types.is_integer_dtype(table.index)
+    headed = numbered and table.shape[1] > 0 and _is_naming(table.columns[0])
+    is_range = isinstance(table.index, pd.RangeIndex) and table.index.name is None
+    numeric[:1] &= not headed
     for position in np.flatnonzero(~numeric):
         column = table.iloc[:, position]
         parsed = pd.to_numeric(column.astype(object), errors="coerce")
-        is_names = position == 0 and isinstance(table.index, pd.RangeIndex)
+        is_names = position == 0 and (headed or is_range)
         if parsed.count() > column.count() / 2 and not is_names:
             if len(bad := column[parsed.isna() & column.notna() & ~column.isin(MISSING)]):
                 place = f"{name}, row {bad.index[0]!r}, column {column.name!r}"
@@ -182,8 +217,8 @@ def matrix_from_frame(table: pd.DataFrame) -> Matrix:
             table.isetitem(position, parsed)
             numeric[position] = True
     about = text_table(table.iloc[:, ~numeric])
-    if isinstance(table.index, pd.RangeIndex) and about.shape[1]:
-        about = about.set_index(about.columns[0]).rename_axis(None)
+    if headed or (is_range and _first_has_names(about)):
+        about = _named_by_first(about)
     values = table.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan, copy=True)
     return Matrix(name, values, about, names_only(table.columns[numeric]))
 

@@ -160,7 +160,8 @@ def _transform_like(
 
 def _scale_like(matrix: Matrix, preprocessing: dict[str, Any], whole: bool) -> Scale:
     """The study's scale, unless the values show another: they are logged once, never twice."""
-    detected, studied = detect_scale(matrix.values), preprocessing["detected_scale"]
+    detected = detect_scale(matrix.values, matrix.columns.index)
+    studied = preprocessing["detected_scale"]
     if detected == studied:
         if detected != "log":
             check_one_scale(matrix.values, matrix.rows.index, matrix.name)

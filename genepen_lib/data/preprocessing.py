@@ -34,6 +34,7 @@ class Transform:
         )
 
     def apply(self, matrix: Matrix) -> Values:
+        """The log expression. To spare a copy, it may overwrite the matrix's values."""
         values = matrix.values
         if self.per_million:
             values = scaling.per_million(values, matrix.rows.index)

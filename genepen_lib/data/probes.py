@@ -15,7 +15,7 @@ from ..parameter_types import InputFile
 from .downloads import NotOnServer, is_download_name, resolve
 from .files import find_file
 from .geo import is_geo_file, read_geo_platform
-from .identifiers import Change, GeneNames, damaged_names, summarize_changes
+from .identifiers import Change, GeneNames, damaged_names, summarize_changes, whole_ids
 from .matrix import SYMBOL_COLUMNS, Matrix, text_table
 from .tables import get_column, match_column, read_table, unique_names
 
@@ -70,6 +70,8 @@ def read_probes(source: Probes, features: pd.Index, gene_column: str | None) -> 
             table = read_table(path, expect=[gene_column] if gene_column else GENE_COLUMNS)
             if table.columns[0] in features and gene_column is None:
                 table = read_table(path, header=False).rename(columns=str)
+    if table.empty or table.shape[1] < 2:
+        raise InputError(f"{where} needs a row for each probe, with the probe and its gene.")
     overlaps = [table[name].isin(features).sum() for name in table]
     probes = table.iloc[:, np.argmax(overlaps)]
     if features.isin(probes).sum() < 0.1 * min(len(features), max(len(table), 1)):
@@ -112,7 +114,7 @@ def assign_genes(
     blank = {"", "---", "-"}
     blank |= {name for name in ("NA", "nan", "null", "#N/A") if counts[name] > MAX_ROWS_CALLED_NA}
     genes, changes = [], []
-    for feature, entry in zip(features, entries, strict=True):
+    for feature, entry in zip(features, whole_ids(entries), strict=True):
         if entry not in blank and "//" not in entry:
             genes.append(entry)
             continue

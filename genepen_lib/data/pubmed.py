@@ -86,7 +86,7 @@ class PubMed:
         if not n_documents:
             raise InputError(f"PubMed did not give its number of articles. {_OFFLINE_CHOICES}")
         n_gene, n_both = {}, {}
-        for gene in tqdm(list(genes), desc="PubMed counts", unit="gene", delay=2, leave=False):
+        for gene in tqdm(list(genes), desc="PubMed counts", unit="gene", delay=2):
             query = self._any_of(_gene_phrases(gene, (names or {}).get(gene)))
             n_gene[gene] = self.count(query) if query else 0
             n_both[gene] = n_gene[gene] and self.count(f"({query}) AND ({any_disease})")

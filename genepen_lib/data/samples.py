@@ -4,7 +4,6 @@ import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from typing import TypeAlias
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -18,6 +17,7 @@ from .gsea import read_cls
 from .layout import name_key
 from .matrix import Matrix, text_table
 from .tables import get_column, match_column, open_text, read_table
+from .traits import label_keys
 
 Samples: TypeAlias = InputFile | pd.DataFrame | pd.Series
 
@@ -146,6 +146,9 @@ def attach_samples(
         )
     notes += [f"Left out as unmatched: {remark}." for remark in remarks]
     found = positions >= 0
+    pairs = zip(matrix.rows.index[found], names.iloc[positions[found]], strict=True)
+    if respelt := [f"{ours} = {theirs}" for ours, theirs in pairs if ours != theirs]:
+        notes.append(f"Sample names matched despite their spelling: {examples(respelt, 3)}.")
     return _with_traits(matrix.take_rows(found), table.iloc[positions[found]]), len(positions)
 
 
@@ -153,16 +156,26 @@ def separate_traits(matrix: Matrix, traits: list[str], notes: list[str]) -> Matr
     """Move numeric traits, such as a 0/1 label, out of the genes, where they would leak."""
     rows, is_trait = matrix.rows.copy(), np.zeros(len(matrix.columns), bool)
     features = matrix.columns.index.str.casefold()
-    for trait in traits:
+    copies = features.intersection(rows.columns.astype(str).str.casefold())
+    # A table that has most of the matrix's columns is the matrix itself.
+    copies = copies[: 0 if len(copies) > len(features) / 2 else None]
+    for trait in dict.fromkeys([*traits, *copies.difference([t.casefold() for t in traits])]):
         for position in np.flatnonzero(features == trait.casefold()):
             values = text_table(pd.DataFrame({trait: matrix.values[:, position]}))[trait].to_numpy()
             if (known := match_column(rows.columns, trait)) is None:
                 rows[trait] = values
-            elif not np.array_equal(pd.factorize(values)[0], pd.factorize(rows[known])[0]):
+            elif not _same_trait(values, rows[known]):
                 continue  # A gene that shares the trait's name.
             is_trait[position] = True
             notes.append(f"{trait!r} in {matrix.name} is a trait of the samples, not a gene.")
     return replace(matrix.take_columns(~is_trait), rows=rows)
+
+
+def _same_trait(values: np.ndarray, trait: pd.Series) -> bool:
+    """Whether the values are the trait's, or codes for its classes."""
+    codes, classes = pd.factorize(values)
+    coded = len(classes) < len(values) and np.array_equal(codes, pd.factorize(trait)[0])
+    return coded or label_keys(trait).tolist() == values.tolist()
 
 
 def _with_traits(matrix: Matrix, table: pd.DataFrame) -> Matrix:
@@ -227,5 +240,5 @@ def _positions(names: pd.Index, listed: list[str]) -> np.ndarray:
 
 def _loose(names: Iterable[str]) -> list[str]:
     """The names without letter case, or what R changes in a header: ``X1.a`` for ``1-a``."""
-    dotted = re.sub(r"[^\w\0]|_", ".", normalize("NFC", "\0".join(["", *names])).casefold())
+    dotted = re.sub(r"[^\w\0]|_", ".", "\0".join(["", *names]).casefold())
     return re.sub(r"\0x(?=\d)", "\0", dotted).split("\0")[1:]

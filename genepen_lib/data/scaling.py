@@ -4,6 +4,7 @@ Arrays are samples × features. Apart from the reference of quantile normalisati
 result depends on its own values alone, so nothing passes from test samples into training.
 """
 
+import re
 from typing import Literal
 
 import numpy as np
@@ -17,18 +18,25 @@ Values = NDArray[np.float64]
 
 # Log intensities stay under 20 and PCR cycles under 45; linear values reach hundreds.
 LARGEST_LOG = 50
+# Affymetrix's, Illumina's and Agilent's probes.
+_PROBE = re.compile(r".+_[as]t|AFFX.+|ILMN_\d+|A_\d\d_P\d+")
 SCALE_WORDS = {"log": "already on a log scale", "linear": "linear", "counts": "raw counts"}
 
 
-def detect_scale(values: Values) -> Scale:
-    """Counts are mostly whole and never negative; linear values run past any logarithm."""
+def detect_scale(values: Values, features: pd.Index) -> Scale:
+    """Counts are mostly whole and never negative; linear values run past any logarithm.
+
+    Intensities may be whole too. They show by their probes' names, or by a floor such as 20.
+    """
     sample = values[:, :: max(1, values.size // 200_000)]
     sample = sample[~np.isnan(sample)]
     if sample.size == 0:
         return "log"
     large = np.mean(sample > LARGEST_LOG) > 0.001
     positive = sample[sample > 0]
-    if sample.min() >= 0 and positive.size:
+    floored = sample.min() >= 10 and np.mean(sample == sample.min()) > 0.05
+    from_array = np.mean([_PROBE.fullmatch(name) is not None for name in features[:1000]]) > 0.5
+    if sample.min() >= 0 and positive.size and not (floored or from_array):
         whole = np.mean(positive == np.round(positive))
         zeros = positive.size < sample.size
         if whole == 1 and (large or (zeros and sample.max() > 2)):
@@ -62,8 +70,9 @@ def per_million(values: Values, samples: pd.Index) -> Values:
 
 
 def take_log(values: Values, offset: int) -> Values:
-    """log2(x + offset), never under 0. A negative intensity is background: not detected."""
-    logged = np.maximum(values, 1 - offset, order="C")
+    """log2(x + offset), never under 0, in place if possible. Negative intensities are noise."""
+    logged = np.require(values, requirements="CW")
+    np.maximum(logged, 1 - offset, out=logged)
     if offset:
         logged += offset
     return np.log2(logged, out=logged)

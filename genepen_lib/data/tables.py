@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from itertools import islice, zip_longest
 from os import PathLike
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -72,7 +73,7 @@ class _Lines(tuple[int, ...]):
 def clean_cells(cells: Iterable[str]) -> list[str]:
     """Strip the cells, and undo ``write_table``'s protection of text that looks like a formula."""
     return [
-        cell[1:] if cell[:1] == "'" and re.match(FORMULA, cell) else cell
+        cell[1:] if cell[:1] == "'" and re.match(FORMULA, cell) else normalize("NFC", cell)
         for cell in map(str.strip, cells)
     ]
 

@@ -1,6 +1,7 @@
 import gzip
 import hashlib
 import io
+import os
 import threading
 import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -119,3 +120,10 @@ def test_native_files_from_the_server(answers, public_data):
     )
     assert (study.y.sum(), len(study.y), study.groups.nunique()) == (9, 17, 10)
     assert "200000_s_at" in study.preprocessing["features"]["PRPF8"]
+
+
+def test_a_mirrors_password_stays_out_of_messages(answers, monkeypatch):
+    address = os.environ["GENEPEN_HGNC_URL"].replace("://", "://user:sesame@")
+    monkeypatch.setenv("GENEPEN_HGNC_URL", address)
+    with pytest.raises(InputError, match=r"no file at http://127\.0\.0\.1"):
+        resolve("hgnc")

@@ -124,3 +124,28 @@ def test_graphml_with_numbered_nodes(tmp_path):
 def test_faults(write, name, content, cause):
     with pytest.raises(InputError, match=f"{name}.*{cause}"):
         read_network(write(name, content))
+
+
+@pytest.mark.parametrize(
+    ("text", "ends", "weights"),
+    [
+        ("GENE1 GENE2 0.9\nGENE2 GENE3 0.5", "GENE1 GENE2 GENE3", [0.9, 0.5]),
+        ("GENE1 GENE2\nGENE2 GENE3", "GENE1 GENE2 GENE3", [1, 1]),
+        ("GENE0 GENE1\nGENE1 GENE2", "GENE0 GENE1 GENE2", [1, 1]),
+        ("a b weight\nGENE1 GENE2 0.9\nGENE2 GENE3 0.5", "GENE1 GENE2 GENE3", [0.9, 0.5]),
+        ("gene1 gene2\ngene3 gene4\ngene4 gene5", "gene3 gene4 gene5", [1, 1]),
+        ("0,1,2\nA,B,0.9\nB,C,0.5", "A B C", [0.9, 0.5]),
+        (",V1,V2,V3\n1,A,B,0.9\n2,B,C,0.5", "A B C", [0.9, 0.5]),
+        ("id,left,right,value\n1,A,B,0.9\n2,B,C,0.5", "A B C", [0.9, 0.5]),
+        ("gene1,gene2,combined_score\n1.0,2,900\n2.0,3,450", "1 2 3", [1, 0.5]),
+    ],
+)
+def test_headings_row_numbers_and_genes_are_told_apart(write, text, ends, weights):
+    network = read_network(write("edges.txt", text))
+    assert network.genes.tolist() == ends.split()
+    assert (network.n_edges, network.adjacency.diagonal(1).tolist()) == (2, weights)
+
+
+def test_weights_in_braces_are_not_dropped(write):
+    with pytest.raises(InputError, match="write_weighted_edgelist"):
+        read_network(write("edges.txt", "A B {'weight': 0.5}\nB C {'weight': 0.2}\n"))

@@ -16,6 +16,13 @@ def test_values_are_logged_once(log_matrix, sample_table):
         assert "`scale`" in study.notes[0]
 
 
+@pytest.mark.parametrize("order", "CF")
+def test_the_callers_table_is_left_as_it_was(log_matrix, sample_table, order):
+    table = pd.DataFrame(np.array(2**log_matrix, order=order), *log_matrix.axes)
+    load_study(table, sample_table)
+    pd.testing.assert_frame_equal(table, 2**log_matrix)
+
+
 def test_the_scale_can_be_set(log_matrix, sample_table):
     study = load_study(log_matrix, sample_table, scale="linear")
     np.testing.assert_allclose(study.X, np.log2(log_matrix.T))
@@ -91,3 +98,9 @@ def test_missing_and_constant_genes_leave_names_and_graph_aligned(log_matrix, sa
 def test_the_record_is_json(log_matrix, sample_table):
     record = load_study(2**log_matrix, sample_table, normalize="quantile").preprocessing
     assert json.loads(json.dumps(record, allow_nan=False)) == record
+
+
+def test_whole_intensities_are_not_taken_for_counts(log_matrix, sample_table):
+    whole = (2**log_matrix).round()
+    for matrix in (whole.add_suffix("_at", axis="index"), whole.clip(lower=100)):
+        np.testing.assert_allclose(load_study(matrix, sample_table).X, np.log2(matrix.T))

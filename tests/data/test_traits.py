@@ -75,7 +75,7 @@ def test_groups_covariates_and_batch(log_matrix, sample_table):
         ({"covariates": ["label"]}, "cannot be a covariate"),
         ({"covariates": ["age"]}, "row S7: 'old' is not a number"),
         ({"label_pattern": "("}, "not a regular expression"),
-        ({"scale": "log2"}, "Choose from"),
+        ({"scale": "log2"}, "Did you mean 'log'"),
     ],
 )
 def test_bad_settings(log_matrix, sample_table, options, cause):
