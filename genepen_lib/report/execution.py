@@ -9,6 +9,7 @@ import sys
 from ast import literal_eval
 from collections.abc import Callable
 from contextlib import suppress
+from copy import deepcopy
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -52,18 +53,23 @@ class _Progress(NotebookExecutionManager):
 
 
 def execute(
-    text: str, arguments: dict[str, Any], folder: Path, announce: Callable[[str], None]
+    text: str,
+    arguments: dict[str, Any],
+    portable: dict[str, Any],
+    folder: Path,
+    announce: Callable[[str], None],
 ) -> tuple[NotebookNode, list[Path]]:
     """Run a notebook's ``text`` in ``folder``, and save it there however it ends.
 
+    The saved notebook is for sharing, so it has the ``portable`` form of its ``arguments``.
     Returns the executed notebook, and the files that the package's readers opened for it.
     """
     notebook = nbformat.reads(text, as_version=4)
     notebook.metadata.update(kernelspec=KERNEL, papermill={})
     for cell in notebook.cells:
         cell.metadata.setdefault("tags", [])
-    if arguments:
-        notebook = parameterize_notebook(notebook, arguments)
+    shared = parameterize_notebook(deepcopy(notebook), portable) if arguments else notebook
+    notebook = parameterize_notebook(notebook, arguments) if arguments else notebook
     progress = _Progress(notebook, folder / NOTEBOOK_FILE, announce)
     progress.notebook_start()
     progress.write()
@@ -73,7 +79,10 @@ def execute(
         raise RunFailed("Its kernel died, perhaps for want of memory.") from error
     finally:
         progress.notebook_complete()
-        _drop_progress_bars(notebook)
+        _tidy_stderr(notebook)
+        notebook.metadata.papermill.parameters = portable
+        for cell, portable_cell in zip(notebook.cells, shared.cells, strict=True):
+            cell.source = portable_cell.source
         progress.write()
     for cell in notebook.cells:
         # papermill itself takes sys.exit(0) for success.
@@ -138,11 +147,12 @@ def _cause(cell: NotebookNode) -> str:
     return "A cell raised an error."
 
 
-def _drop_progress_bars(notebook: NotebookNode) -> None:
-    """Remove from stderr the lines that were redrawn in place. Warnings stay."""
+def _tidy_stderr(notebook: NotebookNode) -> None:
+    """Remove the lines that were redrawn in place. Warnings stay, without their file's folder."""
     for cell in notebook.cells:
         for output in list(cell.get("outputs", ())):
             if output.get("name") == "stderr":
                 output.text = re.sub(r"\r[^\r\n]*", "", output.text.replace("\r\n", "\n"))
+                output.text = re.sub(r"(?m)^.*[/\\](?=[^/\\]+:\d+: \w*Warning)", "", output.text)
                 if not output.text.strip():
                     cell.outputs.remove(output)

@@ -9,6 +9,8 @@ from typing import Any
 
 from ..data import downloads
 
+CACHED = "cache:"
+
 
 @dataclass(frozen=True)
 class Input:
@@ -26,6 +28,25 @@ class Input:
         if isinstance(self.source, str) or self.source.drive != folder.drive:
             return str(self.source)
         return Path(os.path.relpath(self.source, folder)).as_posix()
+
+
+def recorded_path(path: Path, folder: Path) -> str:
+    """A file as a record names it: from ``folder``, or as ``cache:NAME`` among the downloads."""
+    if path.parent == downloads.cache_folder().absolute():
+        return CACHED + path.name
+    return Input("", path).seen_from(folder)
+
+
+def recorded_file(text: str, folder: Path) -> Path:
+    """The file that ``recorded_path`` named."""
+    cached = text.startswith(CACHED)
+    return downloads.cache_folder() / text.removeprefix(CACHED) if cached else folder / text
+
+
+def without_home(path: Path) -> str:
+    """The path with ``~`` for the home folder, whose name is the user's."""
+    home = Path.home()
+    return str("~" / path.relative_to(home) if path.is_relative_to(home) else path)
 
 
 def find_inputs(values: Any) -> Iterator[Input]:

@@ -28,11 +28,16 @@ class Plan:
     def inputs(self) -> list[Input]:
         return list(find_inputs([self.shared, self.sections]))
 
-    def arguments(self, name: str) -> dict[str, Any]:
-        """What to inject into a notebook, whose working folder is its output folder."""
+    def arguments(self, name: str, folder: Path | None = None) -> dict[str, Any]:
+        """What to inject into a notebook, whose working folder is its output folder.
+
+        Paths are absolute, or start at ``folder``.
+        """
         values = {**self.shared, "output_dir": ".", **self.sections[name]}
         declared = {key: values[key] for key in self.notebooks[name].parameters}
-        return replace_inputs(declared, lambda item: str(item.source))
+        return replace_inputs(
+            declared, lambda it: it.seen_from(folder) if folder else str(it.source)
+        )
 
     def fingerprint(self, name: str | None = None) -> str:
         """A digest of the seed and the data's content, and of a notebook's code and values."""

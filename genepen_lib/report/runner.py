@@ -9,7 +9,7 @@ from ..errors import InputError, examples
 from .execution import NOTEBOOK_FILE, execute
 from .export import REPORT_FILE, findings_of, report_page
 from .folder import INDEX_FILE, PARAMS_FILE, UNFINISHED, begin, claim, publish_if_due, results_in
-from .inputs import Input, checksum, replace_inputs
+from .inputs import checksum, recorded_file, recorded_path, replace_inputs, without_home
 from .markup import render
 from .plan import Plan
 from .record import (
@@ -77,7 +77,7 @@ def is_up_to_date(plan: Plan, folder: Path, keep_others: bool = False) -> bool:
     }
     files = {folder / path: digest for path, digest in earlier.files.items()}
     for notebook in earlier.notebooks.values():
-        files |= {folder / path: digest for path, digest in notebook.also_read.items()}
+        files |= {recorded_file(it, folder): digest for it, digest in notebook.also_read.items()}
     return (
         done == {name: plan.fingerprint(name) for name in plan.notebooks}
         and earlier.versions == current_versions()
@@ -97,7 +97,7 @@ def _new_record(plan: Plan, folder: Path) -> RunRecord:
                 parameter=item.parameter,
                 name=item.file().name,
                 path=item.seen_from(folder),
-                original_path=str(item.source) if isinstance(item.source, Path) else None,
+                original_path=without_home(item.source) if isinstance(item.source, Path) else None,
                 sha256=checksum(item.file()),
                 size=item.file().stat().st_size,
             )
@@ -164,12 +164,16 @@ def _run_notebook(plan: Plan, name: str, record: RunRecord, work: Path) -> None:
     record.write(work)
     try:
         notebook, opened = execute(
-            plan.notebooks[name].text, plan.arguments(name), output, lambda step: say(f"  {step}")
+            plan.notebooks[name].text,
+            plan.arguments(name),
+            plan.arguments(name, work.parent / name),
+            output,
+            lambda step: say(f"  {step}"),
         )
         (output / REPORT_FILE).write_text(report_page(notebook, name, record), encoding="utf-8")
         named = {item.file().absolute() for item in plan.inputs}
         entry.also_read = {
-            Input(name, path).seen_from(work.parent): checksum(path)
+            recorded_path(path, work.parent): checksum(path)
             for path in opened
             if path not in named and path.is_file() and not path.is_relative_to(work)
         }

@@ -13,7 +13,7 @@ from .checking import Checker
 from .comparison import Tolerance, table_difference
 from .execution import NOTEBOOK_FILE
 from .folder import PARAMS_FILE, UNFINISHED, due_record
-from .inputs import checksum
+from .inputs import CACHED, checksum
 from .plan import make_plan
 from .record import InputRecord, RunRecord, SweepRecord, current_versions, read_record
 from .runner import run_plan, say
@@ -110,7 +110,8 @@ class Verifier:
                 return path
         if item.original_path is None:
             return resolve(item.path)
-        places = [*namesakes, folder / item.path, Path(item.original_path), folder / item.name]
+        original = Path(item.original_path).expanduser()
+        places = [*namesakes, folder / item.path, original, folder / item.name]
         found = next((path for path in places if path.is_file()), None)
         return found and found.parent.resolve() / found.name
 
@@ -133,6 +134,7 @@ class Verifier:
         for path in self._compare(folder, scratch, paths, verdict):
             if (folder / path).is_file() and checksum(folder / path) != record.files.get(path):
                 verdict.notes.append(f"{path} was edited after the run.")
+        verdict.differences += _changed_results(folder, record)
         if verdict.differences:
             verdict.notes.append(f"The rerun is kept in {scratch}")
         else:
@@ -164,10 +166,20 @@ class Verifier:
         return find_notebooks() | {name: folder / name / NOTEBOOK_FILE for name in edited}
 
 
+def _changed_results(folder: Path, record: RunRecord) -> list[str]:
+    """Models, figures and pages that are not as the run wrote them. Jupyter resaves notebooks."""
+    return [
+        f"{path}: it was {'edited' if (folder / path).is_file() else 'removed'} after the run."
+        for path, digest in record.files.items()
+        if not path.endswith((".csv", NOTEBOOK_FILE))
+        and not ((folder / path).is_file() and checksum(folder / path) == digest)
+    ]
+
+
 def _changed_companions(record: RunRecord, rerun: RunRecord) -> list[str]:
     """Inputs that no parameter names, such as a GEO platform's annotation, that have changed."""
     changed = {
-        Path(path).name
+        Path(path.removeprefix(CACHED)).name
         for name, notebook in record.notebooks.items()
         for path, digest in notebook.also_read.items()
         if name in rerun.notebooks and digest not in rerun.notebooks[name].also_read.values()

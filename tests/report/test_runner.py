@@ -127,3 +127,21 @@ def test_a_folder_that_is_not_ours_is_left_alone(workspace, name, content, cause
 def test_an_input_that_changes_during_the_run_fails_it(workspace):
     workspace.notebook("first", "values: InputFile = 'numbers.txt'", "open(values, 'w').close()")
     assert "numbers.txt changed during the run" in workspace.run("first:").stderr
+
+
+def test_a_run_folder_does_not_name_the_home_folder(workspace, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("GENEPEN_CACHE", str(tmp_path))
+    (tmp_path / "GPL5.annot").touch()
+    code = (
+        "import os, warnings\nfrom genepen_lib.data.files import find_file\n"
+        "find_file('~/GPL5.annot')\nassert open(values).read()\n"
+        "warnings.warn_explicit('mind', UserWarning, os.path.abspath('code.py'), 1)"
+    )
+    workspace.notebook("first", "values: InputFile = 'numbers.txt'", code)
+    assert workspace.run("first:").exit_code == 0
+    results = workspace.results()
+    assert not [path for path, content in results.items() if tmp_path.name.encode() in content]
+    notebook = results[workspace.out / "first/notebook.ipynb"]
+    assert b"../../../numbers.txt" in notebook and b"code.py:1: UserWarning" in notebook
+    assert list(workspace.record()["notebooks"]["first"]["also_read"]) == ["cache:GPL5.annot"]

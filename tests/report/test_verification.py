@@ -72,3 +72,11 @@ def test_tables_are_compared_by_value(tmp_path, stored, expected):
     (tmp_path / "rerun.csv").write_text("gene,auc,p_value,fit_seconds\n1000001,0.9,1e-20,1\n")
     difference = table_difference(tmp_path / "stored.csv", tmp_path / "rerun.csv", Tolerance())
     assert difference is None if expected is None else expected in difference
+
+
+def test_a_changed_model_is_a_difference(workspace):
+    workspace.notebook("first", "seed: int = 0", "open('model.json', 'w').write('[1]')")
+    workspace.run("first:")
+    (workspace.out / "first/model.json").write_text("[2]")
+    result = workspace.command("verify", workspace.out, "--trust-notebooks")
+    assert result.exit_code == 1 and "first/model.json: it was edited" in result.stdout
