@@ -17,7 +17,7 @@ from ..models import seed_rules
 from ..models.folds import Split, make_folds
 from ..models.module_rules import Covariance, ModuleRules
 from ..models.seeded import completed, observed_means
-from ..stats.error_rates import difference_interval, error_interval
+from ..stats.error_rates import CROSS_VALIDATED, difference_interval, error_interval
 from ..stats.seed_modules import Module, SeedSearch, Similarity, Statistic
 from .parallel import run_tasks
 
@@ -42,7 +42,8 @@ class ModuleComparison:
         (``error_low``, ``error_high``), ``repeat_sd``, ``sensitivity``, ``specificity``, and for
         MPCLR the ``separated_share`` of its fits.
     summary : a row per ``statistic`` and ``method``, averaged over the sizes: the same error
-        columns, and ``versus_mlda``, the paired difference from MLDA's error, with its interval.
+        columns, and ``versus_mlda``, the paired difference from MLDA's error, with an interval
+        that allows for the six comparisons.
     samples : each sample's share of wrong predictions by each method.
     fold_modules : for each statistic, each training set's modules in the order of their seeds.
     folds, repeats : as run; there are fewer folds than asked for if a class cannot fill them.
@@ -166,7 +167,7 @@ def _tables(
 
     def table(errors: NDArray, levels: dict[str, Sequence], **more: NDArray) -> pd.DataFrame:
         by_sample, by_repeat = errors.mean(axis=0), errors.mean(axis=-1)
-        low, high = error_interval(by_sample, patients)
+        low, high = error_interval(by_sample, patients, CROSS_VALIDATED)
         columns = {
             "error": by_sample.mean(axis=-1),
             "error_low": low,
@@ -187,7 +188,7 @@ def _tables(
     )
     errors = wrong.mean(axis=(0, 2))
     differences = errors - errors[:, [METHODS.index("MLDA")]]
-    low, high = difference_interval(differences, patients)
+    low, high = difference_interval(differences, patients, CROSS_VALIDATED, len(METHODS) - 1)
     summary = table(
         wrong.mean(axis=2),
         {"statistic": design.statistics, "method": METHODS},

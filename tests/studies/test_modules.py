@@ -118,3 +118,13 @@ def test_colon_errors_are_near_the_papers(public_data):
 def test_prostate_and_lung_sets_are_classified(public_data, name, case):
     table = compare_module_classifiers(load(public_data, name, case), [10], repeats=1).table()
     assert tuple(table.columns) == METHODS and table.max(axis=None) < 0.25
+
+
+def test_on_pure_noise_few_studies_call_a_method_different_from_mlda():
+    claims = 0
+    for seed in range(20):
+        X = pd.DataFrame(np.random.default_rng(seed).normal(size=(40, 100)))
+        study = Study(X, pd.Series(np.arange(40) % 2))
+        summary = compare_module_classifiers(study, [5, 15], ["t"], 5, 2).summary
+        claims += ((summary["versus_mlda_low"] > 0) | (summary["versus_mlda_high"] < 0)).any()
+    assert claims <= 2
