@@ -18,6 +18,7 @@ from ..stats.seed_modules import SeedSearch
 
 E1071_TOLERANCE = 0.001
 RPART_COMPLEXITY = 0.01
+RPART_SMALLEST_SPLIT = 20
 PURE_LEAF = 1e-9  # Keeps the log odds of a leaf with one class finite.
 
 
@@ -95,7 +96,7 @@ class TreeRule:
     def __init__(self, training: SeedSearch, genes: NDArray) -> None:
         self.genes = genes
         self.tree = DecisionTreeClassifier(
-            min_samples_split=20, min_samples_leaf=7, max_depth=30, random_state=0
+            min_samples_split=RPART_SMALLEST_SPLIT, min_samples_leaf=7, max_depth=30, random_state=0
         ).fit(self._columns(training.X), training.y, check_input=False)
         self.log_odds = logit(np.clip(self._pruned_case_shares(), PURE_LEAF, 1 - PURE_LEAF))
 

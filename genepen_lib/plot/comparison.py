@@ -51,6 +51,31 @@ def size_figure(comparison: Comparison) -> Figure:
     return figure
 
 
+def path_figure(path: pd.DataFrame) -> Figure:
+    """Tuning AUC, number of genes and connectivity against α, from ``Comparison.along_path``."""
+    titles = {"auc": "AUC in the tuning folds", "n_genes": "Selected genes"}
+    if path["lcc_share"].notna().any():
+        titles["lcc_share"] = "Largest component"
+    figure, axes = plt.subplots(
+        1, len(titles), figsize=(WIDTH, 2.8), sharex=True, layout="constrained"
+    )
+    alphas, colour = path["alpha"], method_color(path["method"].iloc[0])
+    for (column, title), ax in zip(titles.items(), axes, strict=True):
+        ax.plot(alphas, path[column], color=colour)
+        ax.axvline(alphas[path["chosen"]].iloc[0], color=INK, linewidth=1)
+        ax.set(xscale="log", xlabel="Penalty α", title=title)
+        ax.grid(axis="y")
+    low, high = (np.clip(path["auc"] + side * path["auc_se"], 0, 1) for side in (-1, 1))
+    axes[0].fill_between(alphas, low, high, color=colour, alpha=0.15, linewidth=0)
+    axes[0].set_ylim(min(axes[0].get_ylim()[0], 0.5), 1.02)
+    axes[0].invert_xaxis()
+    axes[1].set_ylim(bottom=0)
+    axes[1].locator_params(axis="y", integer=True)
+    if "lcc_share" in titles:
+        _share_axis(axes[2])
+    return figure
+
+
 def plot_aucs(summary: pd.DataFrame, folds: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Mean AUCs with their intervals, over a tick for each fold."""
     ax = axes_or_new(ax)
@@ -120,8 +145,7 @@ def plot_by_size(by_size: pd.DataFrame, column: str, ax: Axes | None = None) -> 
         ax.set_ylim(min(ax.get_ylim()[0], 0.8), 1.008)
         ax.locator_params(axis="y", steps=[1, 5, 10])
     if column == "lcc_share":
-        ax.set_ylim(0, 1.04)
-        ax.yaxis.set_major_formatter(PercentFormatter(1))
+        _share_axis(ax)
     if column == "stability":
         ax.set_ylim(min(0, ax.get_ylim()[0]), 1.04)
     return ax
@@ -166,6 +190,11 @@ def _label_rows(ax: Axes, methods: Iterable[str]) -> None:
     ax.tick_params(axis="y", length=0)
     ax.spines["left"].set_visible(False)
     ax.grid(axis="x")
+
+
+def _share_axis(ax: Axes) -> None:
+    ax.set_ylim(0, 1.04)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
 
 
 def _plain_log_ticks(ax: Axes, ticks: list[int]) -> None:

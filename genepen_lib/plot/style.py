@@ -1,5 +1,6 @@
 """The colours and the look that all figures share."""
 
+import warnings
 from typing import Any
 from zlib import crc32
 
@@ -61,6 +62,8 @@ STYLE: dict[Any, Any] = {
 def use_style() -> None:
     """Give the figures of this process the report's look."""
     matplotlib.rcParams.update(STYLE)
+    # Labels stay text in the SVG, so the reader's own fonts draw what matplotlib's lack.
+    warnings.filterwarnings("ignore", r"Glyph \d+ .* missing from font", UserWarning)
 
 
 def method_color(method: str) -> str:

@@ -19,6 +19,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, FancyBboxPatch, Patch, Wedge
 from matplotlib.transforms import Affine2D, ScaledTranslation
 
+from ..wording import counted
 from .gene_drawing import (
     DIAL_RADIUS,
     EDGE,
@@ -93,7 +94,7 @@ def describe_connectivity(graph: nx.Graph) -> str:
     """A subtitle such as ``51 genes, 34 (67%) in the largest component``."""
     import networkx as nx
 
-    genes = f"{len(graph)} gene{'s' * (len(graph) != 1)}"
+    genes = counted(len(graph), "gene")
     if graph.number_of_edges() == 0:
         # A study without a network gives its genes no degree, and nothing to say about edges.
         has_network = bool(nx.get_node_attributes(graph, "degree"))

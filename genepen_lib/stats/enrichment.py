@@ -61,7 +61,7 @@ def enrich(
     if len(rows) == 0:
         raise InputError(
             f"No gene set has between {min_size} and {max_size or len(universe)} genes in the "
-            "background."
+            f"background, which holds {len(universe):,}. The largest has {sizes.max(initial=0)}."
         )
     hits = membership[:, columns].sorted_indices()
     overlaps = np.diff(hits.indptr)

@@ -88,7 +88,13 @@ def _fitted_genes(study: Study, method: str, n_genes: int | None, seed: int) -> 
     else:
         estimator = make_estimator(method, study, seed=seed)
     model, genes = fit_on(estimator, study), study.X.columns
-    return genes[genes_at_size(model, n_genes) if n_genes else selected_columns(model, genes)]
+    columns = genes_at_size(model, n_genes) if n_genes else selected_columns(model, genes)
+    if len(columns) == 0:
+        raise InputError(
+            f"There is nothing to interpret: {method_label(method)} selects no gene in this study. "
+            "Set n_genes, or give genes."
+        )
+    return genes[columns]
 
 
 def _background(study: Study, kind: Background, method: str | None, chosen: pd.Series) -> pd.Index:

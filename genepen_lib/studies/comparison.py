@@ -16,7 +16,7 @@ from ..stats.auc import auc
 from ..stats.connectivity import largest_component_share
 from ..stats.performance import corrected_t, cross_validated_auc_interval, score_of_picking_best
 from ..stats.stability import stability_index
-from .methods import ALL_ROWS, COVARIATES_ONLY, Rows
+from .methods import COVARIATES_ONLY, independent_samples
 from .selections import SizedModel, selected_columns
 
 RANDOM_DRAWS = 50
@@ -33,20 +33,13 @@ class FoldResult:
     seconds: float
 
 
-def independent_samples(study: Study, rows: Rows = ALL_ROWS) -> tuple[int, int]:
-    """The numbers of cases and of controls, counting a patient once in each class."""
-    y = study.y.to_numpy()[rows]
-    patients = np.arange(len(y)) if study.groups is None else study.groups.to_numpy()[rows]
-    return len(set(patients[y == 1])), len(set(patients[y == 0]))
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     """Several methods on the same folds. Start with ``summary`` and ``differences``.
 
     ``models`` holds each method's final model, tuned and fitted on all samples. Every score comes
-    from the folds instead. Intervals are 95%. ``left_out`` says why a default method could not
-    be fitted.
+    from the folds instead. Intervals are 95%. ``left_out`` says why a default method was not
+    fitted.
     """
 
     study: Study
@@ -158,6 +151,24 @@ class Comparison:
                 )
         columns = ["method", "n_genes", "auc", "lcc_share", "median_degree", "stability", "cut"]
         return pd.DataFrame(rows, columns=columns)
+
+    @cached_property
+    def along_path(self) -> pd.DataFrame | None:
+        """Each α of the first final model that has a path; None if none has.
+
+        ``auc`` and ``auc_se`` come from the folds that tuned α, and ``chosen`` marks their choice.
+        """
+        for method, model in self.models.items():
+            if hasattr(model, "path_"):
+                coefs = model.path_.sparse_coefs
+                selections = np.split(coefs.indices, coefs.indptr[1:-1])
+                table = model.cv_results_[["alpha", "n_genes", "auc", "auc_se"]].assign(
+                    lcc_share=[self._lcc_share(genes) for genes in selections],
+                    chosen=model.alphas_ == model.alpha_,
+                )
+                table.insert(0, "method", method)
+                return table
+        return None
 
     @cached_property
     def equal_size(self) -> pd.DataFrame:

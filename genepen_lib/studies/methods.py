@@ -19,6 +19,7 @@ from ..errors import InputError, suggestion
 
 Rows = NDArray[np.intp] | slice
 ALL_ROWS = slice(None)
+TUNING_FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,13 @@ def method_label(method: str) -> str:
     return METHODS[method].label if method in METHODS else method
 
 
+def independent_samples(study: Study, rows: Rows = ALL_ROWS) -> tuple[int, int]:
+    """The numbers of cases and of controls, counting a patient once in each class."""
+    y = study.y.to_numpy()[rows]
+    patients = np.arange(len(y)) if study.groups is None else study.groups.to_numpy()[rows]
+    return len(set(patients[y == 1])), len(set(patients[y == 0]))
+
+
 def available_methods(study: Study) -> list[str]:
     """Every method that the study's inputs allow."""
     has_network = study.network is not None
@@ -60,7 +68,8 @@ def make_estimator(
 ) -> BaseEstimator:
     """An unfitted estimator with the study's network and covariates.
 
-    ``tuned`` gives the twin that tunes itself by cross-validation; ``params`` go to the class.
+    ``tuned`` gives the twin that tunes itself by cross-validation, on as many folds as the smaller
+    class can fill, up to five. ``params`` go to the class.
     """
     if method not in METHODS:
         raise InputError(f"Unknown method {method!r}. {suggestion(method, METHODS)}")
@@ -70,6 +79,8 @@ def make_estimator(
         params = {"network": study.network, **params}
     if study.covariates is not None:
         params = {"covariates": list(study.covariates.columns), **params}
+    if tuned:
+        params = {"cv": int(np.clip(min(independent_samples(study)), 2, TUNING_FOLDS)), **params}
     estimator = getattr(genepen_lib, METHODS[method].class_name + "CV" * tuned)(**params)
     return seeded(estimator, seed, replace=True)
 

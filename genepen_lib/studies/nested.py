@@ -15,13 +15,14 @@ from ..data.study import Study
 from ..errors import InputError
 from ..models.covariates_only import CovariatesOnly
 from ..models.folds import Split, make_folds
-from .comparison import Comparison, FoldResult, independent_samples
+from .comparison import Comparison, FoldResult
 from .methods import (
     COVARIATES_ONLY,
     METHODS,
     available_methods,
     case_scores,
     fit_on,
+    independent_samples,
     make_estimator,
     seeded,
 )
@@ -29,6 +30,8 @@ from .parallel import run_tasks
 from .selections import models_by_size, selected_columns
 
 SIZES = (5, 10, 15, 20, 30, 40, 50, 75, 100, 150, 200)
+# Correlation PEN's time grows as samples² × genes. Past this, it runs only when asked for.
+MOST_CORRELATION_WORK = 5e8
 
 
 def nested_cross_validation(
@@ -48,8 +51,9 @@ def nested_cross_validation(
 
     Parameters
     ----------
-    methods : names from ``METHODS``; by default all that the study and ``settings`` allow. Each
-        tunes itself in every training fold, by ``inner_folds``-fold cross-validation.
+    methods : names from ``METHODS``; by default all that the study and ``settings`` allow, less
+        ``correlation_pen`` on a large study. Each tunes itself in every training fold, by
+        ``inner_folds``-fold cross-validation.
     classifiers : any further scikit-learn classifiers, by name. They get the genes, and the
         covariates only if they have a ``covariates`` parameter.
     folds, repeats : the outer partitions: stratified, with each patient in one fold.
@@ -73,6 +77,12 @@ def nested_cross_validation(
         )
     inner_folds = min(inner_folds, smallest)
     estimators = _estimators(study, methods, classifiers or {}, seed, cv=inner_folds, **settings)
+    left_out = {}
+    if methods is None and len(study.y) * study.X.size > MOST_CORRELATION_WORK:
+        del estimators["correlation_pen"]
+        left_out["correlation_pen"] = (
+            "It is slow on a study of this size: name it in methods to include it."
+        )
 
     sizes = sorted(size for size in {*SIZES, equal_genes} if size <= study.X.shape[1])
     # The final fits, on all samples, share the batch so that no worker waits.
@@ -80,7 +90,7 @@ def nested_cross_validation(
     results = run_tasks(
         partial(_result_or_refusal, study, sizes), tasks, "Cross-validation", n_jobs
     )
-    by_method, left_out = {}, {}
+    by_method = {}
     for position, name in enumerate(estimators):
         fits = results[position :: len(estimators)]
         refusal = next((fit for fit in fits if isinstance(fit, InputError)), None)

@@ -17,7 +17,7 @@ from ..solvers.rewiring import rewire
 from ..stats.auc import auc_of_columns
 from ..stats.performance import cross_validated_auc_interval
 from ..stats.separation import separation, separation_gain
-from .comparison import independent_samples
+from .methods import independent_samples
 from .parallel import run_tasks
 from .refits import Refits
 

@@ -15,10 +15,10 @@ from sklearn.base import BaseEstimator
 
 from ..data.simulation import simulate_study
 from ..data.study import Study
-from ..errors import InputError, suggestion
+from ..errors import InputError, SeparationWarning, suggestion
 from ..models.baselines import ClassificationTree, LinearSVM, NearestNeighbor
 from ..models.diagonal import DiagonalLDA, DiagonalQDA
-from ..models.module_classifiers import ModuleLDA, ModulePCLogistic, SeparationWarning
+from ..models.module_classifiers import ModuleLDA, ModulePCLogistic
 from ..stats.auc import auc
 from ..stats.connectivity import largest_component_share
 from .methods import ALL_ROWS, METHODS, case_scores, fit_on, genes_at_size, make_estimator

@@ -20,8 +20,7 @@ from ..models.scoring import Prediction, SavedModel
 from ..stats.auc import auc
 from ..stats.calibration import calibration_bins, calibration_slope, share_with_interval
 from ..stats.performance import auc_interval
-from .comparison import independent_samples
-from .methods import fit_on, make_estimator
+from .methods import fit_on, independent_samples, make_estimator
 
 SEEDED_METHODS = {"mlda": ModuleLDA, "mpclr": ModulePCLogistic, "dlda": DiagonalLDA}
 

@@ -13,7 +13,7 @@ from sklearn.dummy import DummyClassifier
 
 import genepen_lib as gp
 from genepen_lib.cli.main import main
-from genepen_lib.plot.comparison import accuracy_figure, size_figure
+from genepen_lib.plot.comparison import accuracy_figure, path_figure, size_figure
 from genepen_lib.report.narratives import cross_validation as story
 from genepen_lib.report.narratives import cross_validation_tables as readable
 from genepen_lib.studies.gene_tables import gene_table
@@ -35,7 +35,7 @@ def test_noise_is_called_no_result_even_when_no_gene_is_selected():
     assert len(readable.featured_graphs(result, genes)["Lasso"]) == 0
     assert readable.readable_genes(genes).empty
     assert readable.readable_equal_size(result).empty
-    for figure in accuracy_figure(result), size_figure(result):
+    for figure in accuracy_figure(result), size_figure(result), path_figure(result.along_path):
         figure.canvas.draw()  # Empty tables must draw without a warning.
         plt.close(figure)
 
@@ -43,9 +43,37 @@ def test_noise_is_called_no_result_even_when_no_gene_is_selected():
 def test_genes_get_no_credit_for_what_a_covariate_predicts():
     noise = gp.simulate_study(n_samples=80, n_genes=100, signal="none")
     age = 2 * noise.y + np.random.default_rng(0).normal(size=80)
-    *_, text = compare(replace(noise, covariates=age.to_frame("age")), ["lasso"])
+    result, _, text = compare(replace(noise, covariates=age.to_frame("age")), ["lasso"])
     assert "Every model includes age" in text
+    assert "together with the covariates, tells" in text
     assert "not shown to add anything" in text
+    assert "leads at best" in text
+    assert "all but determine the class" in story.notices(result, 4)[0]
+
+
+@pytest.mark.filterwarnings("ignore::genepen_lib.errors.SeparationWarning")
+def test_too_many_covariates_for_the_samples_are_pointed_out():
+    study = gp.simulate_study(n_samples=28, n_genes=50, n_true_genes=10)
+    numbers = pd.DataFrame(
+        np.random.default_rng(0).normal(size=(28, 3)), study.X.index, list("abc")
+    )
+    few, many = (
+        compare(replace(study, covariates=numbers[[*c]]), ["lasso"])[0] for c in ("a", "abc")
+    )
+    assert story.notices(few, 4) == []
+    assert "3 unpenalised weights, too many for a class of 14" in story.notices(many, 4)[0]
+
+
+def test_genes_that_recur_in_noise_are_not_called_stable():
+    noise = gp.simulate_study(n_samples=24, n_genes=60, n_true_genes=10, signal="none")
+    result, genes, _ = compare(noise, ["genepen"])
+    assert "recur even in pure noise" in " ".join(story.findings(result, genes.assign(frequency=1)))
+
+
+def test_a_perfect_score_on_few_samples_is_neither_denied_nor_believed():
+    study = gp.simulate_study(n_samples=8, n_genes=50, n_true_genes=10, effect=10)
+    *_, text = compare(study, ["genepen"])
+    assert "seems to tell" in text and "AUC 1.00" in text and "leads at best" in text
 
 
 def test_a_clear_difference_names_the_better_method_first():
@@ -53,6 +81,7 @@ def test_a_clear_difference_names_the_better_method_first():
     *_, text = compare(study, ["genepen"], classifiers={"Guessing": DummyClassifier()})
     assert "very well" in text
     assert "GenePEN over Guessing" in text
+    assert "leads at best" not in text
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +89,7 @@ def study_files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("study")
     study = gp.simulate_study(n_samples=40, n_genes=80, n_true_genes=8, effect=1.5)
     (study.X.T + 8).rename_axis("gene").to_csv(folder / "expression.csv")
-    labels = study.y.map({1: "ill", 0: "well"}).rename("label").rename_axis("sample")
+    labels = study.y.map({1: "ill", 0: "健康"}).rename("label").rename_axis("sample")
     labels.to_csv(folder / "samples.csv")
     edges = nx.to_pandas_edgelist(study.network.to_networkx(), "gene1", "gene2")
     edges[["gene1", "gene2"]].to_csv(folder / "network.csv", index=False)
@@ -95,4 +124,8 @@ def test_the_notebook_writes_tables_graphs_and_models_that_agree(study_files):
         assert set(nx.read_graphml(out / f"networks/{method}.graphml")) == chosen
         saved = (out / f"models/{method}.json").read_text()
         assert all(f'"{gene}"' in saved for gene in chosen)
-    assert "tells ill from well very well" in (folder / "out/index.html").read_text()
+    chosen = pd.read_csv(out / "tables/path.csv").query("chosen")
+    final = summary.loc["genepen", ["final_n_genes", "final_lcc_share"]]
+    assert chosen[["n_genes", "lcc_share"]].to_numpy().tolist() == [pytest.approx(final.tolist())]
+    assert "<summary>Warning" not in (out / "report.html").read_text()
+    assert "tells ill from 健康 very well" in (folder / "out/index.html").read_text()

@@ -7,7 +7,7 @@ import pytest
 from genepen_lib.data.edges import network_from_edges
 from genepen_lib.data.simulation import simulate_study
 from genepen_lib.data.study import Study
-from genepen_lib.errors import InputError
+from genepen_lib.errors import InputError, SeparationWarning
 from genepen_lib.studies.chosen_genes import choose_genes
 
 GENES = pd.Index(["A", "B", "C", "D", "NA", "007", "alone"])
@@ -72,3 +72,15 @@ def test_the_default_method_finds_planted_genes(has_network):
     chosen = choose_genes(study if has_network else replace(study, network=None), n_genes=8)
     assert len(chosen.genes) == 8
     assert chosen.genes.isin(study.true_genes).sum() >= 7
+
+
+def test_a_small_class_is_tuned_on_fewer_folds_without_a_warning():
+    study = simulate_study(n_samples=8, n_genes=50, n_true_genes=10, effect=5)
+    assert choose_genes(study, method="lasso").genes.isin(study.true_genes).any()
+
+
+def test_a_method_that_selects_nothing_says_so():
+    study = simulate_study(n_samples=20, n_genes=50, n_true_genes=10)
+    confounded = replace(study, covariates=study.y.to_frame("batch"))
+    with pytest.warns(SeparationWarning), pytest.raises(InputError, match="Lasso selects no gene"):
+        choose_genes(confounded, method="lasso")

@@ -206,3 +206,12 @@ def test_a_default_method_that_cannot_meet_the_cap_is_left_out_and_a_named_one_r
     assert result.folds["n_genes"].max() <= 5
     with pytest.raises(gp.InputError, match="max_genes=5"):
         nested_cross_validation(plain, ["lasso", "correlation_pen"], max_genes=5, **QUICK)
+
+
+def test_correlation_pen_runs_on_a_large_study_only_when_named(study, monkeypatch):
+    monkeypatch.setattr(nested, "MOST_CORRELATION_WORK", 36**2 * 120 - 1)
+    plain = replace(study, network=None, covariates=None)
+    result = nested_cross_validation(plain, **QUICK)
+    assert result.gene_methods == ["elastic_net", "lasso"]
+    assert "name it in methods" in result.left_out["correlation_pen"]
+    assert nested_cross_validation(plain, ["correlation_pen"], **QUICK).left_out == {}

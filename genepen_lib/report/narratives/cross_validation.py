@@ -5,11 +5,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
-from ...studies.comparison import Comparison, independent_samples
-from ...studies.methods import COVARIATES_ONLY, method_label
+from ...studies.comparison import Comparison
+from ...studies.methods import COVARIATES_ONLY, independent_samples, method_label
+from ...wording import counted, listed
 
 FEW_SAMPLES = 15  # In the smaller class
 RECURRING = 0.5  # Share of the subsamples
+SAMPLES_PER_COVARIATE = 5  # Of the smaller class; with fewer, unpenalised weights overfit
 
 
 def featured_methods(comparison: Comparison) -> list[str]:
@@ -45,7 +47,11 @@ def _accuracy(comparison: Comparison) -> Iterator[str]:
             doubt = ", which could be chance" if row["auc_low"] <= 0.5 else ""
             yield f"{label} reaches {row['auc']:.2f} ({interval}){doubt}."
             continue
-        if row["auc_low"] <= 0.5:
+        if study.covariates is not None:
+            label += ", together with the covariates,"
+        if row["auc_low"] <= 0.5 and row["auc"] >= 0.9:
+            verdict = f"seems to tell {study.case} from {study.control}, though not beyond chance,"
+        elif row["auc_low"] <= 0.5:
             verdict = f"did not clearly tell {study.case} from {study.control}"
         else:
             quality = {0.9: "very well", 0.8: "well", 0.7: "moderately well", 0: "only weakly"}
@@ -55,12 +61,20 @@ def _accuracy(comparison: Comparison) -> Iterator[str]:
             f"{label} {verdict} in samples it had not seen: AUC {row['auc']:.2f} "
             f"(95% interval {interval}), where 0.5 is chance and 1 is perfect."
         )
-    if (summary.loc[methods, "auc_low"] <= 0.5).all():
-        yield "The genes below are therefore leads at best, not biomarkers."
+    if not _genes_predict(comparison):
+        yield "The genes below are not shown to predict: they are leads at best, not biomarkers."
     smallest = min(independent_samples(study))
     if smallest < FEW_SAMPLES:
         units = "samples" if study.groups is None else "patients"
         yield f"With only {smallest} {units} in the smaller class, every figure here is rough."
+
+
+def _genes_predict(comparison: Comparison) -> bool:
+    """Whether a featured method clearly beats chance and, if there are any, the covariates."""
+    summary, pairs = comparison.summary, comparison.differences
+    no_gain = pairs.loc[(pairs["method"] == COVARIATES_ONLY) & (pairs["high"] >= 0), "reference"]
+    clear = set(summary.loc[summary["auc_low"] > 0.5, "method"]) - set(no_gain)
+    return not clear.isdisjoint(featured_methods(comparison))
 
 
 def _covariates(comparison: Comparison) -> Iterator[str]:
@@ -68,15 +82,15 @@ def _covariates(comparison: Comparison) -> Iterator[str]:
         return
     pairs = comparison.differences
     pair = pairs[pairs["method"] == COVARIATES_ONLY].iloc[0]
-    names = _listed(map(str, comparison.study.covariates.columns))
+    names = listed(comparison.study.covariates.columns)
     yield (
         f"Every model includes {names}. With no genes at all, that gives an AUC of "
         f"{comparison.aucs[COVARIATES_ONLY].mean():.2f}."
     )
     verdict = "a clear gain" if pair["high"] < 0 else "so they are not shown to add anything"
     yield (
-        f"{method_label(pair['reference'])}'s genes change it by {-pair['auc_difference']:+.2f} "
-        f"({-pair['high']:+.2f} to {-pair['low']:+.2f}), {verdict}."
+        f"{method_label(pair['reference'])}'s genes change it by {-pair['auc_difference']:+z.2f} "
+        f"({-pair['high']:+z.2f} to {-pair['low']:+z.2f}), {verdict}."
     )
 
 
@@ -86,7 +100,7 @@ def _selections(comparison: Comparison, genes: pd.DataFrame) -> Iterator[str]:
         label = method_label(method)
         if method == "connected_genepen":
             label += ", our extension of the published method,"
-        selects = f"{label} selects {_count(len(chosen), 'gene')}"
+        selects = f"{label} selects {counted(len(chosen), 'gene')}"
         if comparison.study.network is None or len(chosen) < 2:
             yield f"{selects}."
             continue
@@ -114,9 +128,11 @@ def _recurring_genes(comparison: Comparison, genes: pd.DataFrame) -> Iterator[st
         leaders = recurring.sort_values("frequency", ascending=False, kind="stable")["gene"]
         yield (
             "In refits on random halves of the samples, the genes chosen at least half the time "
-            f"are {_listed(counts)}, led by {_listed(map(str, leaders.unique()[:5]))}."
+            f"are {listed(counts)}, led by {listed(leaders.unique()[:5])}."
         )
-        if len(recurring) < len(chosen):
+        if not _genes_predict(comparison):
+            yield "Halves share the study's chance patterns, so genes recur even in pure noise."
+        elif len(recurring) < len(chosen):
             yield "The others depend more on which samples were collected."
     elif len(chosen):
         yield (
@@ -144,11 +160,11 @@ def _ranking(comparison: Comparison) -> Iterator[str]:
         names = [method_label(pair["method"]), method_label(pair["reference"])]
         better, worse = names if pair["auc_difference"] > 0 else names[::-1]
         yield (
-            f"Allowing for the {_count(len(pairs), 'comparison')}, {len(clear)} "
+            f"Allowing for the {counted(len(pairs), 'comparison')}, {len(clear)} "
             f"{'stands' if len(clear) == 1 else 'stand'} out, above all {better} over {worse}."
         )
     fair = f"{comparison.auc_of_picking_best:.2f}"
-    if float(fair) < float(high):
+    if 0.5 < float(fair) < float(high):
         yield f"The top score owes something to luck: from picking the winner, expect {fair}."
 
 
@@ -160,7 +176,7 @@ def _planted(comparison: Comparison, genes: pd.DataFrame) -> Iterator[str]:
         f"{method_label(method)} finds {genes.loc[genes['method'] == method, 'planted'].sum()}"
         for method in featured_methods(comparison)
     ]
-    yield f"The study is simulated. Of its {len(planted)} planted genes, {_listed(found)}."
+    yield f"The study is simulated. Of its {len(planted)} planted genes, {listed(found)}."
 
 
 def notices(comparison: Comparison, folds: int) -> list[str]:
@@ -168,6 +184,17 @@ def notices(comparison: Comparison, folds: int) -> list[str]:
     said = [f"{method_label(m)} is left out. {why}" for m, why in comparison.left_out.items()]
     if comparison.n_folds < folds:
         said.append(f"The smaller class fills only {comparison.n_folds} of the {folds} folds.")
+    if COVARIATES_ONLY in comparison.models:
+        n_weights = len(comparison.models[COVARIATES_ONLY].covariate_encoder_.means)
+        smallest = min(independent_samples(comparison.study))
+        effect = "If they separate a training set by themselves, its models select no gene."
+        if comparison.aucs[COVARIATES_ONLY].mean() >= 0.9:
+            said.append(f"The covariates all but determine the class. {effect}")
+        elif smallest < SAMPLES_PER_COVARIATE * n_weights:
+            said.append(
+                f"The covariates take {counted(n_weights, 'unpenalised weight')}, too many for a "
+                f"class of {smallest}, so they can hide what the genes predict. {effect}"
+            )
     return said
 
 
@@ -186,6 +213,17 @@ def figure_caption(comparison: Comparison, genes: pd.DataFrame) -> str:
     return caption
 
 
+def path_caption(path: pd.DataFrame) -> str:
+    """The caption of ``Comparison.along_path``'s figure."""
+    chosen = path[path["chosen"]].iloc[0]
+    return (
+        f"{method_label(chosen['method'])} on all samples, from a strong penalty to a weak one. "
+        f"The line marks the final model: α = {chosen['alpha']:.2g}, "
+        f"{counted(chosen['n_genes'], 'gene')}. The AUC (± one standard error) is that of the "
+        "folds that chose α, so its peak is no estimate of performance."
+    )
+
+
 def connectivity_sentences(comparison: Comparison) -> str:
     """GenePEN's connectivity beside the lasso's, chance and the paper's figure."""
     table = comparison.equal_size.set_index("method")
@@ -197,7 +235,7 @@ def connectivity_sentences(comparison: Comparison) -> str:
         others.insert(0, f"{shares['lasso']:.0%} for the lasso, which ignores the network,")
     text = (
         f"At {size} genes, GenePEN's largest component holds {shares['genepen']:.0%} of them, "
-        f"against {_listed(others)}. Its authors report 67% of 51 genes on their data and network."
+        f"against {listed(others)}. Its authors report 67% of 51 genes on their data and network."
     )
     if shares["genepen"] < 0.5:
         text += (
@@ -217,14 +255,14 @@ def degree_sentences(comparison: Comparison, genes: pd.DataFrame) -> str:
     medians = genes.groupby("method")["degree"].median()
     featured = medians[[method for method in featured_methods(comparison) if method in medians]]
     typical = network.degrees[network.degrees > 0].median()
-    listed = [f"{median:g} among {method_label(m)}'s genes" for m, median in featured.items()]
+    among = [f"{median:g} among {method_label(m)}'s genes" for m, median in featured.items()]
     overall = f"{network.degrees.median():g} among all genes"
     if typical != network.degrees.median():
         overall += f" ({typical:g} among those with an edge)"
-    text = f"The median degree is {_listed([*listed, overall])}."
+    text = f"The median degree is {listed([*among, overall])}."
     drifting = [method_label(method) for method in featured.index[featured >= 2 * typical]]
     if drifting:
-        text += f" Part of the connectivity of {_listed(drifting)} may thus come from hubs."
+        text += f" Part of the connectivity of {listed(drifting)} may thus come from hubs."
     return text
 
 
@@ -234,10 +272,10 @@ def methods_paragraph(comparison: Comparison, subsamples: int) -> str:
     labels = [method_label(method) for method in comparison.gene_methods]
     settings = models[comparison.gene_methods[0]].get_params()
     sentences = [
-        f"{_listed(labels)} {'was' if len(labels) == 1 else 'were'} evaluated on "
+        f"{listed(labels)} {'was' if len(labels) == 1 else 'were'} evaluated on "
         f"{len(study.y)} samples and {study.X.shape[1]:,} genes by nested, stratified "
         f"{comparison.n_folds}-fold cross-validation "
-        f"({_count(comparison.repeats, 'repeat')}, seed {comparison.seed})"
+        f"({counted(comparison.repeats, 'repeat')}, seed {comparison.seed})"
         + ("." if study.groups is None else ", with each patient's samples kept in one fold."),
         "Imputation, standardisation, gene selection and tuning used the training fold only.",
         f"Tuning maximised the AUC of an inner {comparison.inner_folds}-fold cross-validation"
@@ -248,7 +286,7 @@ def methods_paragraph(comparison: Comparison, subsamples: int) -> str:
     if settings.get("class_weight"):
         sentences.append("The two classes were given equal total weight.")
     if study.covariates is not None:
-        sentences.append(f"Covariates ({', '.join(study.covariates.columns)}) were not penalised.")
+        sentences.append(f"Covariates ({listed(study.covariates.columns)}) were not penalised.")
     sentences += [text for method, text in _ORIGINS.items() if method in models]
     gaps = [
         fit.dual_gap for method in comparison.gene_methods for fit in comparison.results[method]
@@ -281,12 +319,3 @@ _ORIGINS = {
     "graph_pen": "Graph PEN (after Lorbert & Ramadge 2013) used genepen's own penalty matrix.",
     "network_lasso": "The network lasso is Li & Li's (2008).",
 }
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number or 'no'} {noun}{'s' * (number != 1)}"
-
-
-def _listed(items: Iterable[str]) -> str:
-    *leading, last = items
-    return f"{', '.join(leading)} and {last}" if leading else last

@@ -29,8 +29,8 @@ def readable_summary(comparison: Comparison) -> pd.DataFrame:
     pairs = pairs[pairs["reference"] == reference].set_index("method")
     return _labelled(
         {
-            "AUC (95% interval)": _with_interval(summary[["auc", "auc_low", "auc_high"]], ".2f"),
-            f"Against {method_label(reference)}": _with_interval(
+            "AUC (95% interval)": with_interval(summary[["auc", "auc_low", "auc_high"]], ".2f"),
+            f"Against {method_label(reference)}": with_interval(
                 pairs[["auc_difference", "low", "high"]], "+z.2f"
             ),
             "Genes": summary["n_genes"].round(),
@@ -88,7 +88,8 @@ def _labelled(columns: dict[str, pd.Series], methods: pd.Index) -> pd.DataFrame:
     return table.rename(index=method_label).rename_axis("Method").reset_index()
 
 
-def _with_interval(values: pd.DataFrame, form: str) -> pd.Series:
+def with_interval(values: pd.DataFrame, form: str) -> pd.Series:
+    """Columns of estimates, lower and upper bounds as ``0.90 (0.80 to 0.95)``."""
     texts = [f"{mean:{form}} ({low:{form}} to {high:{form}})" for mean, low, high in values.values]
     return pd.Series(texts, index=values.index, dtype=object)
 

@@ -11,6 +11,7 @@ from ...stats.enrichment import leading_terms
 from ...studies.chosen_genes import ChosenGenes
 from ...studies.enrichment import SECOND_COHORT, SIMULATED_SETS, THIS_COHORT, WHOLE
 from ...studies.literature import Evidence
+from ...wording import counted, listed, p_text
 
 Terms = Mapping[tuple[str, str], pd.DataFrame]
 LEVEL = 0.05
@@ -20,8 +21,8 @@ def selection_sentence(study: Study, chosen: ChosenGenes) -> str:
     """Which genes the report is about, and against which background."""
     kind = "" if len(chosen.background) == study.X.shape[1] else " that have a network edge"
     return (
-        f"This report examines {len(chosen.genes):,} genes {chosen.origin}, against a background "
-        f"of {len(chosen.background):,} measured genes{kind}."
+        f"This report examines {counted(len(chosen.genes), 'gene')} {chosen.origin}, against "
+        f"a background of {len(chosen.background):,} measured genes{kind}."
     )
 
 
@@ -41,44 +42,53 @@ def findings(
     simulated = ["gene sets"] * ((SIMULATED_SETS, WHOLE) in terms)
     simulated += ["literature counts" for item in evidence if item.source == "simulated"]
     return [
-        f"The {' and '.join(simulated)} are simulated: they say nothing of real biology."
+        f"The {listed(simulated)} are simulated: they say nothing of real biology."
         * bool(simulated),
         selection_sentence(study, chosen),
-        *_differential(overlaps),
+        *_differential(overlaps, len(chosen.genes)),
         *(_terms(name, terms, fdr) for name, part in terms if part == WHOLE),
         *map(literature_sentence, evidence),
     ]
 
 
-def _differential(overlaps: pd.DataFrame) -> Iterator[str]:
+def _differential(overlaps: pd.DataFrame, n_genes: int) -> Iterator[str]:
     for cohort, rows in overlaps.groupby("cohort", sort=False):
         strict, nominal = rows.iloc[0], rows.iloc[-1]
         row = strict if strict["n_differential"] else nominal
+        n_tested = row["n_selected"]
         sentence = f"In {'this' if cohort == THIS_COHORT else 'the second'} cohort, "
+        if n_tested == 0:
+            yield f"{sentence}none of the genes could be tested."
+            continue
         if row is nominal:
             sentence += f"no gene at all reaches {strict['differential']}; "
         sentence += (
-            f"{row['overlap']} of the {row['n_selected']} genes are differential at "
-            f"{row['differential']}, against {_about(row['expected'])} by chance "
-            f"({_p(row['p_value'])})"
+            f"{row['overlap']} of the {n_tested} {'testable ' * int(n_tested < n_genes)}genes are "
+            f"differential at {row['differential']}, against {_about(row['expected'])} by chance "
+            f"({p_text(row['p_value'])})."
         )
         if cohort == SECOND_COHORT:
-            yield f"{sentence}, and {row['same_direction']} change in the same direction."
-        else:
-            yield f"{sentence}. If these samples chose the genes, that is so by construction."
+            sentence += (
+                f" Of all {n_tested}, {row['same_direction']} change in the same direction as in "
+                "the first, where chance would give half."
+            )
+        elif row["p_value"] < LEVEL:
+            sentence += " If these samples chose the genes, that is so by construction."
+        yield sentence
 
 
 def _terms(collection: str, terms: Terms, fdr: float) -> str:
     table = terms[collection, WHOLE]
     significant = table[table["fdr"] < fdr]
     if significant.empty:
-        sentence = f"none of {len(table):,} sets is enriched at FDR < {fdr:g}"
+        sentence = f"no set is enriched at FDR < {fdr:g} ({len(table):,} tested)"
     else:
         leading, best = leading_terms(significant), table.iloc[0]
         groups = f" (in {len(leading)} groups)" if 1 < len(leading) < len(significant) else ""
         sentence = (
-            f"{len(significant):,} of {len(table):,} sets are enriched at FDR < {fdr:g}{groups}, "
-            f"led by {best['gene_set']} ({best['overlap']} genes, FDR {best['fdr']:.2g})"
+            f"{len(significant):,} of {counted(len(table), 'set')} enriched at FDR < {fdr:g}"
+            f"{groups}, led by {best['gene_set']} ({counted(best['overlap'], 'gene')}, "
+            f"FDR {best['fdr']:.2g})"
         )
     parts = [
         part
@@ -86,7 +96,10 @@ def _terms(collection: str, terms: Terms, fdr: float) -> str:
         if name == collection and part != WHOLE and tested["fdr"].min() < fdr
     ]
     if parts:
-        sentence += f". Tested alone, these parts have enriched sets: {examples(parts, 3)}"
+        sentence += (
+            f". Tested alone, with no allowance for their number, these parts have enriched sets: "
+            f"{examples(parts, 3)}"
+        )
     return f"{collection}: {sentence}."
 
 
@@ -104,12 +117,12 @@ def literature_sentence(item: Evidence) -> str:
             f"{sentence}. Only {test['set_size']:,} of all {test['n_background']:,} genes do, "
             "so this says little."
         )
-    sentence += f", against {_about(test['expected'])} by chance ({_p(test['p_value'])})"
+    sentence += f", against {_about(test['expected'])} by chance ({p_text(test['p_value'])})"
     if matched is None:
         return f"{sentence}. This test is not corrected for how well genes are studied."
     sentence += (
         f" and {_about(matched.null.mean())} in sets matched on "
-        f"{' and '.join(matched.balance.index)} ({_p(matched.p_value)})."
+        f"{listed(matched.balance.index)} ({p_text(matched.p_value)})."
     )
     if test["p_value"] < LEVEL <= matched.p_value:
         sentence += " The excess may only reflect that these genes are well studied."
@@ -128,7 +141,7 @@ def methods(
     """The methods paragraph, filled from the run."""
     design = ["paired by patient"] * differential[THIS_COHORT].attrs["paired"]
     if study.covariates is not None:
-        design.append(f"adjusted for {', '.join(map(str, study.covariates.columns))}")
+        design.append(f"adjusted for {listed(study.covariates.columns)}")
     sentences = [
         selection_sentence(study, chosen).replace("This report examines", "We examined"),
         ", ".join(
@@ -139,7 +152,7 @@ def methods(
     ]
     if collections := [name for name, part in terms if part == WHOLE]:
         sentences.append(
-            f"The sets of {', '.join(collections)} were cut to the background and tested if "
+            f"The sets of {listed(collections)} were cut to the background and tested if "
             f"{set_sizes[0]} to {set_sizes[1]} genes remained. False discovery rates were computed "
             "within each collection and part, over all tested sets. Terms whose selected genes "
             "had a Jaccard index of at least 0.5 with a stronger term's were grouped under it."
@@ -174,7 +187,3 @@ def corpus_size(item: Evidence) -> str:
 
 def _about(count: float) -> str:
     return f"{count:.2g}" if count < 10 else f"{count:,.0f}"
-
-
-def _p(value: float) -> str:
-    return f"p\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}{value:.2g}"

@@ -6,9 +6,12 @@ import pandas as pd
 
 from ...data.study import Study
 from ...models.module_classifiers import ModuleLDA
+from ...models.seed_rules import RPART_SMALLEST_SPLIT
 from ...plot.module_errors import STATISTIC_NAMES
 from ...studies.module_description import ModuleDescription
 from ...studies.modules import METHODS, ModuleComparison
+from ...wording import counted, listed
+from .cross_validation_tables import with_interval
 
 _OVERLAP = (
     "the genes whose topological overlap with it, on {}, reached a share of its largest overlap. "
@@ -35,12 +38,35 @@ def errors_with_intervals(comparison: ModuleComparison, statistic: str) -> pd.Da
     return wide.loc[table["Seeds"].unique(), list(METHODS)].rename_axis(columns=None)
 
 
+def readable_summary(comparison: ModuleComparison) -> pd.DataFrame:
+    """``summary``, with each interval beside its estimate."""
+    summary = comparison.summary
+    gaps = with_interval(summary[["versus_mlda", "versus_mlda_low", "versus_mlda_high"]], "+z.2f")
+    return pd.DataFrame(
+        {
+            "Method": summary["method"],
+            "Seeds by": summary["statistic"].map(STATISTIC_NAMES),
+            "Error (95% interval)": with_interval(
+                summary[["error", "error_low", "error_high"]], ".2f"
+            ),
+            "Against MLDA": gaps.where(summary["method"] != "MLDA"),
+            "Sensitivity": summary["sensitivity"].map("{:.0%}".format),
+            "Specificity": summary["specificity"].map("{:.0%}".format),
+        }
+    )
+
+
 def notices(study: Study, comparison: ModuleComparison, folds: int) -> list[str]:
     """Where the run differs from what the reader may assume."""
     found = []
     if comparison.folds < folds:
         found.append(
             f"The smaller class can fill only {comparison.folds} folds, not the {folds} asked for."
+        )
+    if len(study.y) * (1 - 1 / comparison.folds) < RPART_SMALLEST_SPLIT:
+        found.append(
+            f"The tree needs {RPART_SMALLEST_SPLIT} training samples to split. With fewer, as "
+            "here, it only guesses the larger class."
         )
     if study.covariates is not None and study.covariates.shape[1]:
         found.append("These classifiers use expression alone: the covariates are not adjusted for.")
@@ -86,7 +112,7 @@ def findings(study: Study, comparison: ModuleComparison, modules: ModuleDescript
 
 def saved_files(models: dict[str, Any]) -> str:
     """Where the gene sets and the final models are."""
-    files = ", ".join(f"models/{name}.json" for name in models)
+    files = listed(f"models/{name}.json" for name in models)
     caution = " MPCLR separates these samples perfectly, so do not trust its probabilities."
     return (
         f"modules.gmt holds the modules as gene sets. The final models, for genepen predict, are "
@@ -97,7 +123,7 @@ def saved_files(models: dict[str, Any]) -> str:
 def methods(study: Study, comparison: ModuleComparison, model: ModuleLDA, seed: int) -> str:
     rates = comparison.error_rates
     statistics = " and by ".join(STATISTIC_NAMES[name] for name in rates["statistic"].unique())
-    sizes = ", ".join(map(str, rates["n_seeds"].unique()))
+    sizes = listed(rates["n_seeds"].unique())
     grouped = "" if study.groups is None else ", with each patient's samples in one fold"
     return (
         f"Following Hu, Bull & Jiang (2012), seven classifiers were compared on {len(study.y):,} "
@@ -112,24 +138,26 @@ def methods(study: Study, comparison: ModuleComparison, model: ModuleLDA, seed: 
         "component. DLDA and DQDA (without class priors), 1NN, a linear SVM (cost 1, standardised "
         "genes) and a tree (rpart's defaults) used the seed genes alone. Intervals are our "
         "addition: Wilson's for errors and Student's for paired differences, at 95%, allowing for "
-        "several samples of one patient but not for variation between training sets or for "
-        "multiple comparisons. The modules shown come from the whole data set."
+        "several samples of one patient. They count half the samples, because each sample both "
+        "trains and tests, and the differences have Bonferroni's adjustment for the six "
+        "comparisons with MLDA. The modules shown come from the whole data set."
     )
 
 
 def _span(counts: pd.Series, noun: str) -> str:
     low, high = int(counts.min()), int(counts.max())
-    return (f"{low} to " if low < high else "") + f"{high} {noun}{'s' * (high != 1)}"
+    return (f"{low} to " if low < high else "") + counted(high, noun)
 
 
 def _modules_sentence(modules: ModuleDescription) -> str:
     summary = modules.summary
     steadiest = summary.loc[summary["recurrence"].idxmax()]
     return (
-        f"The whole data set gives {_span(pd.Series(len(summary)), 'module')} of "
+        f"The whole data set gives {counted(len(summary), 'module')} of "
         f"{_span(summary['n_genes'], 'gene')} ({modules.members['gene'].nunique():,} distinct). "
         f"Found again in half of the folds or more: {(summary['recurrence'] >= 0.5).sum()}. The "
-        f"steadiest is the module around {steadiest['seed']} ({steadiest['recurrence']:.0%})."
+        f"steadiest is the module around {steadiest['seed']} ({steadiest['recurrence']:.0%}). "
+        "Folds share most of their samples, so modules recur even in pure noise."
     )
 
 

@@ -2,16 +2,20 @@
 
 from typing import Any, NamedTuple
 
+import pandas as pd
+
 from ...data.study import Study
 from ...plot.nulls import KINDS, nulls_figure
 from ...studies.nulls import LEAST_REWIRINGS, LEVEL, NetworkNulls, did_network_help
+from ...wording import listed, p_text
 from ..page import Report
+from .cross_validation_tables import with_interval
 
 _HEADLINES = {
     "helped": "The network helped.",
     "no_signal": (
-        "There is no evidence that the network helped: the connected genes do not clearly predict "
-        "the classes at all."
+        "There is no evidence that the network helped: the connected genes are not shown to "
+        "predict the classes better than chance."
     ),
     "too_few_rewirings": (
         f"Whether the network helped is untested: that takes at least {LEAST_REWIRINGS} rewired "
@@ -36,7 +40,7 @@ class NullSection(NamedTuple):
 
 
 def show_network_nulls(
-    report: Report, study: Study, *, rewirings: int = 99, **options: Any
+    report: Report, study: Study, *, n_genes: int = 50, rewirings: int = 99, **options: Any
 ) -> NullSection:
     """Run ``did_network_help`` with these options, and show its figure, tables and verdict."""
     if study.network is None or not study.network.n_edges:
@@ -45,7 +49,13 @@ def show_network_nulls(
     if rewirings == 0:
         report.text("Not tested: rewirings is set to 0.")
         return NullSection()
-    nulls = did_network_help(study, rewirings=rewirings, **options)
+    if n_genes >= study.X.shape[1]:
+        report.text(
+            f"Not tested: at {n_genes} genes every network would select all {study.X.shape[1]}. "
+            "Set null_genes lower."
+        )
+        return NullSection()
+    nulls = did_network_help(study, n_genes, rewirings=rewirings, **options)
     report.text(
         "A search for connected genes finds them in any network, so connectivity proves nothing. "
         f"Here Connected GenePEN is refitted at {nulls.n_genes} genes with no network, and with "
@@ -61,8 +71,9 @@ def show_network_nulls(
     report.table(
         "network_nulls",
         nulls.summary.rename(index=KINDS),
-        "Gains are the real network's over each row, with a 90% interval. as_good counts the fits "
-        "that separate at least as well as the real network's. P-values are one-sided.",
+        "The gain is the real network's separation less the row's. Fits as good separate at least "
+        "as well as the real network's. P-values are one-sided.",
+        shown=_readable(nulls.summary),
     )
     report.table("network_null_fits", nulls.fits, "Every fit.", rows=0)
     if context := context_sentences(nulls):
@@ -70,6 +81,19 @@ def show_network_nulls(
     verdict = verdict_sentences(nulls)
     report.notice(" ".join(verdict))
     return NullSection(verdict, methods_sentences(nulls))
+
+
+def _readable(summary: pd.DataFrame) -> pd.DataFrame:
+    gains = with_interval(summary[["gain", "gain_low", "gain_high"]].dropna(), "+z.2f")
+    counts = summary[["as_good", "n_fits"]].dropna().astype(int).astype(str)
+    columns = {
+        "AUC": summary["auc"],
+        "Separation (SD)": summary["separation"],
+        "Gain (90% interval)": gains,
+        "Fits as good": counts["as_good"] + " of " + counts["n_fits"],
+        "p": summary["p_value"],
+    }
+    return pd.DataFrame(columns, index=summary.index).rename(index=KINDS).rename_axis("Genes from")
 
 
 def verdict_sentences(nulls: NetworkNulls) -> tuple[str, ...]:
@@ -87,8 +111,8 @@ def verdict_sentences(nulls: NetworkNulls) -> tuple[str, ...]:
         _HEADLINES[nulls.verdict],
         f"With {nulls.n_genes} genes connected in the real network, held-out cases and controls "
         f"lie {real['separation']:.2f} SD apart, against {rewired['separation']:.2f} with rewired "
-        f"networks ({_p(rewired['p_value'])}) and {alone['separation']:.2f} with no network "
-        f"({_p(alone['p_value'])}).",
+        f"networks ({p_text(rewired['p_value'])}) and {alone['separation']:.2f} with no network "
+        f"({p_text(alone['p_value'])}).",
         f"The AUC is {real['auc']:.3f}, against {rewired['auc']:.3f} and {alone['auc']:.3f}.",
     )
 
@@ -105,7 +129,7 @@ def context_sentences(nulls: NetworkNulls) -> list[str]:
         )
         sentences += [
             f"Random sets of {nulls.n_genes} genes reach a mean AUC of {row['auc']:.2f}.",
-            f"{outcome} ({_p(row['p_value'])}).",
+            f"{outcome} ({p_text(row['p_value'])}).",
         ]
         if row["auc"] >= 0.7:
             sentences.append(
@@ -117,7 +141,7 @@ def context_sentences(nulls: NetworkNulls) -> list[str]:
         sentences.append(
             f"With permuted labels the mean AUC is {row['auc']:.2f}, and {row['as_good']:.0f} of "
             f"{row['n_fits']:.0f} permutations separate as well as the true labels "
-            f"({_p(row['p_value'])})."
+            f"({p_text(row['p_value'])})."
         )
     return sentences
 
@@ -129,7 +153,7 @@ def methods_sentences(nulls: NetworkNulls) -> str:
         "random_genes": "random gene sets of the same size",
         "permuted_labels": "permutations of the labels",
     }
-    context = " and ".join(f"{counts[k]} {name}" for k, name in rivals.items() if k in counts)
+    context = listed(f"{counts[k]} {name}" for k, name in rivals.items() if k in counts)
     return (
         f"To test the network, Connected GenePEN at {nulls.n_genes} genes was cross-validated "
         f"({nulls.n_folds} folds) with the real network, with none, and with {counts['rewired']} "
@@ -139,7 +163,3 @@ def methods_sentences(nulls: NetworkNulls) -> str:
         f"AUC's 95% interval lay above 0.5 and both comparisons gave p ≤ {LEVEL}, a rule that is "
         "genepen's own." + (f" Further nulls were {context}." if context else "")
     )
-
-
-def _p(value: float) -> str:
-    return "p < 0.001" if value < 0.001 else f"p = {value:.2g}"

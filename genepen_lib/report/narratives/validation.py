@@ -7,6 +7,7 @@ from ...data.study import Study
 from ...errors import examples
 from ...models.scoring import SavedModel
 from ...studies.validation import Validation
+from ...wording import counted
 
 
 def model_description(model: SavedModel, cohort: Study) -> str:
@@ -14,7 +15,7 @@ def model_description(model: SavedModel, cohort: Study) -> str:
     record = model.record
     covariates = list(record.covariates.levels)
     return (
-        f"The model is {record.method.removesuffix('CV')} with {len(model.genes)} genes"
+        f"The model is {record.method.removesuffix('CV')} with {counted(len(model.genes), 'gene')}"
         + (f" and the covariates {examples(covariates)}" if covariates else "")
         + f", fitted to {record.training.n_cases} {record.case} and {record.training.n_controls} "
         f"{record.control} samples. The second cohort's {cohort.case!r} is taken for the model's "
@@ -79,7 +80,9 @@ def findings(validation: Validation) -> list[str]:
         f"{verdict}",
         _calibration(row),
         f"{measured}; {genes['same_direction'].sum()} of {genes['same_direction'].count()} differ "
-        "between the classes in the same direction as in training.",
+        "between the classes in the same direction as in training, where chance would give half."
+        if len(genes)
+        else "The model selected no gene, so this result says nothing about expression.",
         comparability(validation),
     ]
 
@@ -87,7 +90,7 @@ def findings(validation: Validation) -> list[str]:
 def _calibration(row: pd.Series) -> str:
     slope = f"calibration slope {row['calibration_slope']:.2f}"
     if np.isnan(row["calibration_slope"]):
-        shape = "The calibration slope is undefined, as the classes' scores do not overlap."
+        shape = "The calibration slope is undefined, as the scores are equal or do not overlap."
     elif row["calibration_slope_high"] < 1:
         shape = f"The probabilities are too bold ({slope})."
     elif row["calibration_slope_low"] > 1:

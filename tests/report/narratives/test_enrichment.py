@@ -12,9 +12,12 @@ from genepen_lib.data.gene_sets import write_gmt
 from genepen_lib.data.pubmed import PubMed
 from genepen_lib.data.simulation import demo_study
 from genepen_lib.report import page
+from genepen_lib.report.narratives.enrichment import findings as findings_of
 from genepen_lib.report.narratives.enrichment import literature_sentence
 from genepen_lib.report.schema import packaged
 from genepen_lib.stats.literature import MatchedTest
+from genepen_lib.studies.chosen_genes import choose_genes
+from genepen_lib.studies.enrichment import differential_overlaps, differential_tables
 from genepen_lib.studies.literature import Evidence
 
 
@@ -120,3 +123,17 @@ def test_an_excess_that_matching_removes_is_doubted(matched_count, is_doubted):
     matched = MatchedTest(8, np.full(99, matched_count), pd.DataFrame(index=["degree"]))
     evidence = Evidence("scores", "a table", pd.DataFrame({"score": [1.0]}), test, matched)
     assert ("well studied" in literature_sentence(evidence)) == is_doubted
+
+
+def test_the_differential_finding_says_only_what_was_tested_and_found():
+    study = demo_study()
+    table = differential_tables(study)["this cohort"]
+    dull = table["p_value"].nlargest(5).index
+    chosen = choose_genes(study, dull)
+    tables = {"this cohort": table.mask(table.index.to_series() == dull[0], axis=0)}
+    tables["second cohort"] = table.drop(dull).reindex(table.index)
+    *_, first, second = findings_of(
+        study, chosen, differential_overlaps(tables, chosen), {}, [], 0.05
+    )
+    assert "0 of the 4 testable genes" in first and "by construction" not in first
+    assert second == "In the second cohort, none of the genes could be tested."

@@ -28,7 +28,7 @@ def test_a_real_advantage_is_stated():
     assert findings[1].startswith("More errors than MLDA") and "DLDA" in findings[1]
     assert "1 module of 2 genes" in findings[2]
     table = narrative.errors_with_intervals(comparison, "t")
-    assert table["MLDA"].to_dict() == {"1": "0.000 (0.00–0.02)", "Mean": "0.000 (0.00–0.02)"}
+    assert table["MLDA"].to_dict() == {"1": "0.000 (0.00–0.04)", "Mean": "0.000 (0.00–0.04)"}
 
 
 def test_noise_is_not_called_a_result():
@@ -37,3 +37,16 @@ def test_noise_is_not_called_a_result():
     assert narrative.notices(study, comparison, folds=3) == []
     fewer, ignored = narrative.notices(replace(study, covariates=study.X), comparison, folds=10)
     assert "only 3 folds" in fewer and "covariates" in ignored
+
+
+def test_a_study_too_small_for_the_tree_says_so():
+    study = Study(
+        pd.DataFrame(np.random.default_rng(0).normal(size=(24, 5))), pd.Series([0, 1] * 12)
+    )
+    small, large = (compare_module_classifiers(study, [2], ["t"], folds, 1) for folds in (2, 12))
+    assert small.table()["Tree"].tolist() == [0.5]
+    assert "only guesses" in narrative.notices(study, small, 2)[0]
+    assert narrative.notices(study, large, 12) == []
+    shown = narrative.readable_summary(small).set_index("Method")
+    assert shown.loc["Tree", "Error (95% interval)"].startswith("0.50 (")
+    assert shown["Against MLDA"].isna().tolist() == [False] * 6 + [True]

@@ -15,7 +15,7 @@ QUICK = {"n_genes": 20, "rewirings": 19, "random_sets": 5, "permutations": 1, "f
     [
         ("away_from_hubs", "The network helped."),
         ("scattered", "did not clearly beat random wiring"),
-        ("none", "do not clearly predict"),
+        ("none", "not shown to predict"),
     ],
 )
 def test_the_verdict_agrees_with_the_table(tmp_path, signal, headline):
@@ -33,4 +33,5 @@ def test_a_skipped_test_claims_nothing(tmp_path):
     report, study = Report(tmp_path, workers=1), simulate_study(n_samples=10, n_genes=100)
     assert show_network_nulls(report, study, rewirings=0) == ((), "")
     assert show_network_nulls(report, replace(study, network=None)) == ((), "")
+    assert show_network_nulls(report, study, n_genes=100) == ((), "")
     assert not (tmp_path / "tables").exists()
