@@ -15,6 +15,7 @@ from ..checks import check_count, check_positive
 from ..data.alignment import aligned_adjacency
 from ..errors import InputError
 from ..solvers.logistic.penalties import elastic_net_penalty
+from ..solvers.threads import one_blas_thread
 from .base import Floats, TrainingData
 from .folds import Seed, Split
 from .path import Problem
@@ -101,6 +102,7 @@ class ConnectedGenePEN(_ConnectedModel):
     n_components: int | None = 1
     alpha: float = 0.1
 
+    @one_blas_thread
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to samples × genes. Missing values take their gene's mean."""
         check_positive("alpha", self.alpha)
@@ -145,6 +147,7 @@ class ConnectedGenePENCV(_ConnectedModel):
     random_state: Seed = 0
     n_jobs: int | None = None
 
+    @one_blas_thread
     def fit(
         self,
         X: Any,

@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..solvers.logistic.design import Design
 from ..solvers.logistic.path import PathSolution, Start, solve_path
 from ..solvers.logistic.quadratic import Penalty
+from ..solvers.threads import one_blas_thread
 from .base import Floats, LinearGeneClassifier, TrainingData
 from .path import Problem, RegularizationPath
 
@@ -61,6 +62,7 @@ class PenalizedModel(LinearGeneClassifier):
         """Do the work that all folds share; the result gives the penalty for one of them."""
         raise NotImplementedError
 
+    @one_blas_thread
     def path(
         self,
         X: Any,
@@ -143,6 +145,7 @@ class PenalizedLogistic(PenalizedModel):
     _: KW_ONLY
     warm_start: bool = False
 
+    @one_blas_thread
     def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Fit to samples × genes. Missing values take their gene's mean."""
         if self.alpha is not None:

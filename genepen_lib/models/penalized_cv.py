@@ -9,6 +9,7 @@ import pandas as pd
 from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 
+from ..solvers.threads import one_blas_thread
 from .base import Floats, TrainingData
 from .folds import Seed, Split
 from .path import Problem
@@ -47,6 +48,7 @@ class PenalizedLogisticCV(PenalizedModel):
     random_state: Seed = 0
     n_jobs: int | None = None
 
+    @one_blas_thread
     def fit(
         self,
         X: Any,
