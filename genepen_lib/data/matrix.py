@@ -35,8 +35,8 @@ ANNOTATION_COLUMNS = {
 }
 # Headings of the column that names the lines, which outrank a column that only numbers them.
 _NAMING = re.compile(
-    r"(gene|probe(set)?|entrez(gene)?|ensembl(gene)?|feature|sample)s?"
-    r"(id|name|symbol)?|(patient|subject)?id|idref"
+    r"(gene|probe(set)?|entrez(gene)?|ensembl(gene)?|feature|sample)s?(id)?"
+    r"|(probe|sample)name|(patient|subject)?id|idref"
 )
 
 

@@ -71,7 +71,7 @@ def per_million(values: Values, samples: pd.Index) -> Values:
 
 def take_log(values: Values, offset: int) -> Values:
     """log2(x + offset), never under 0, in place if possible. Negative intensities are noise."""
-    logged = np.require(values, requirements="CW")
+    logged = np.require(values, requirements=["C", "W"])
     np.maximum(logged, 1 - offset, out=logged)
     if offset:
         logged += offset

@@ -52,3 +52,9 @@ def test_what_cannot_be_used_is_refused(log_matrix, sample_table):
     edges = pd.DataFrame({"a": ["G0"], "b": ["G1"], "score": [500]})
     with pytest.raises(InputError, match="apply to a network file"):
         load_study(log_matrix, sample_table, network=edges, min_score=700)
+
+
+def test_entrez_row_names_stay_available_beside_symbols(log_matrix, sample_table, write):
+    table = log_matrix.rename_axis("gene_name").reset_index().set_axis(range(100, 160))
+    study = load_study(write("m.tsv", table), sample_table, network=write("n.sif", "100 pp 101"))
+    assert study.X.columns[0] == "100"
