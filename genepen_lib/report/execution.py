@@ -106,7 +106,8 @@ def _run_cells(progress: _Progress, folder: Path) -> list[Path]:
         client = PapermillNotebookClient(
             progress, kernel, log=_quiet, stderr_file=sys.stderr, startup_timeout=300
         )
-        client.extra_arguments = ["--IPKernelApp.log_level=ERROR"]
+        # An ordinary shutdown may log its own interrupt as an error.
+        client.extra_arguments = ["--IPKernelApp.log_level=CRITICAL"]
 
         def kill_kernel() -> None:
             if process := getattr(kernel.provisioner, "process", None):
