@@ -14,8 +14,12 @@ from ..errors import InputError
 class CovariateEncoder:
     """Numeric covariates pass through; a categorical one gets an indicator per level but the first.
 
-    A missing value, or a level that training did not see, takes the training mean. The fields
-    are plain data: ``levels`` (None for a numeric covariate) and the ``means`` by encoded name.
+    A missing number, or a level that training did not see, takes the training mean. A missing
+    category takes the commonest level: a sliver of a rare level's indicator would let that level's
+    all but unbounded weight single such samples out.
+
+    The fields are plain data: ``levels`` (None for a numeric covariate) and the ``means`` by
+    encoded name.
     """
 
     levels: dict[str, list[str] | None]
@@ -38,6 +42,13 @@ class CovariateEncoder:
 
     def transform(self, covariates: pd.DataFrame) -> NDArray[np.float64]:
         """Samples × encoded covariates, in the order of ``means``."""
+        covariates = covariates.copy()
+        for name, levels in self.levels.items():
+            if levels:
+                shares = [self.means[f"{name}={level}"] for level in levels[1:]]
+                commonest = levels[np.argmax(np.round([1 - sum(shares), *shares], 12))]
+                column = covariates[name]
+                covariates[name] = column.astype(str).where(column.notna(), commonest)
         encoded = np.empty((len(covariates), len(self.means)))
         for position, (name, values) in enumerate(self._encode(covariates).items()):
             encoded[:, position] = np.where(np.isnan(values), self.means[name], values)

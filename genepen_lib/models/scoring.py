@@ -178,11 +178,12 @@ class SavedModel:
             if levels is not None:
                 spelling = {level.casefold(): level for level in levels} | {x: x for x in levels}
                 text = given[name].astype(object).map(str, na_action="ignore")
-                given[name] = text.map(lambda x, s=spelling: s.get(x, s.get(str(x).casefold())))
-            if unknown := int(given[name].isna().sum()):
+                given[name] = text.map(lambda x, s=spelling: s.get(x, s.get(str(x).casefold(), x)))
+            is_known = given[name].notna() if levels is None else given[name].isin(levels)
+            if unknown := int((~is_known).sum()):
                 notes.append(
                     f"{name!r} is missing, or has a level that training did not see, in {unknown} "
-                    "sample(s), which took its training mean."
+                    "sample(s), which took a typical value from training."
                 )
         encoded = pd.DataFrame(stored.encoder().transform(given), columns=list(stored.means))
         for name, (low, high) in stored.ranges.items():

@@ -69,7 +69,7 @@ def path_figure(path: pd.DataFrame) -> Figure:
     axes[0].fill_between(alphas, low, high, color=colour, alpha=0.15, linewidth=0)
     axes[0].set_ylim(min(axes[0].get_ylim()[0], 0.5), 1.02)
     axes[0].invert_xaxis()
-    axes[1].set_ylim(bottom=0)
+    axes[1].set_ylim(0, 1.05 * path["n_genes"].max() + 1)
     axes[1].locator_params(axis="y", integer=True)
     if "lcc_share" in titles:
         _share_axis(axes[2])

@@ -179,7 +179,8 @@ def validate(model: SavedModel, cohort: Study) -> Validation:
     table = prediction.table
     scored = cohort.y[table["score"].notna().to_numpy()]
     if scored.nunique() < 2:
-        raise InputError(f"Only one class could be scored. {' '.join(prediction.notes)}")
+        reasons = examples(table.loc[table["score"].isna(), "note"].unique(), 2)
+        raise InputError(f"Only one class could be scored. The other samples are {reasons}.")
     if prediction.restandardized:
         table = model.predict(cohort.X, cohort.covariates, case_share=scored.mean()).table
     samples = table.assign(score=prediction.table["score"].to_numpy())

@@ -68,3 +68,10 @@ def test_refuses_training_samples_and_a_missing_cohort(model):
         fit_for_cohort(FIRST, replace(SECOND, X=pd.concat([FIRST.X[:1], SECOND.X[1:]])), "dlda")
     with pytest.raises(gp.InputError, match="Name the second cohort"):
         load_cohort(None, {"expression": "first.csv"}, {})
+
+
+def test_a_class_that_cannot_be_scored_is_refused_with_the_reason(model):
+    X = SECOND.X.copy()
+    X.loc[SECOND.y == 1, model.genes.index] = np.nan
+    with pytest.raises(gp.InputError, match=r"Only one class.*too few of the model's genes"):
+        validate(model, replace(SECOND, X=X))

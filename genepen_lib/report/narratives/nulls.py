@@ -76,9 +76,10 @@ def show_network_nulls(
         shown=_readable(nulls.summary),
     )
     report.table("network_null_fits", nulls.fits, "Every fit.", rows=0)
+    caveat = () if study.covariates is None else ("All these fits include the covariates.",)
     if context := context_sentences(nulls):
-        report.text(" ".join(context))
-    verdict = verdict_sentences(nulls)
+        report.text(" ".join([*context, *caveat]))
+    verdict = (*verdict_sentences(nulls), *caveat)
     report.notice(" ".join(verdict))
     return NullSection(verdict, methods_sentences(nulls))
 

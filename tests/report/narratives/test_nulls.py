@@ -35,3 +35,10 @@ def test_a_skipped_test_claims_nothing(tmp_path):
     assert show_network_nulls(report, replace(study, network=None)) == ((), "")
     assert show_network_nulls(report, study, n_genes=100) == ((), "")
     assert not (tmp_path / "tables").exists()
+
+
+def test_the_verdict_says_that_covariates_share_in_its_figures(tmp_path):
+    study = simulate_study(n_samples=40, n_genes=60, n_true_genes=10)
+    study = replace(study, covariates=pd.DataFrame({"age": range(40)}, study.X.index) % 7)
+    section = show_network_nulls(Report(tmp_path, workers=1), study, **QUICK | {"rewirings": 2})
+    assert "include the covariates" in section.findings[-1]
