@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 from os import PathLike
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from ..checks import check_choice
@@ -223,7 +224,7 @@ def _match_network(
     network: Network, genes: pd.Index, counts: dict[str, int], notes: list[str]
 ) -> Network:
     """The network on these genes, unless so little is left that their identifiers must differ."""
-    shared = int(genes.isin(network.genes).sum())
+    shared = int(np.count_nonzero(network.genes.get_indexer(genes) >= 0))
     matched = network.restrict(genes)
     if shared < MIN_SHARED_GENES * min(len(genes), len(network.genes)) or matched.n_edges == 0:
         if str(network.genes[0]).partition(".")[2].startswith("ENSP"):

@@ -77,7 +77,7 @@ class Matrix:
 
 
 def names_only(names: Iterable[object]) -> pd.DataFrame:
-    return pd.DataFrame(index=pd.Index([as_text(name) for name in names], dtype=object))
+    return pd.DataFrame(index=pd.Index([as_text(name) for name in names], dtype=str))
 
 
 def as_text(value: object) -> str:

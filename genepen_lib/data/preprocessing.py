@@ -104,7 +104,7 @@ def collapse_probes(
         notes.append(f"{n_rows:,} rows became {n_genes:,} genes, each {rule} (`collapse`).")
     means, names = average_probes(values, genes)
     features: dict[str, list[str]] = {gene: [] for gene in names}
-    for feature, gene in zip(unique_names(matrix.columns.index), genes, strict=True):
+    for feature, gene in zip(unique_names(matrix.columns.index.tolist()), genes, strict=True):
         if gene:
             features[gene].append(feature)
     return pd.DataFrame(means, index=matrix.rows.index, columns=names, copy=False), features

@@ -72,9 +72,10 @@ def read_probes(source: Probes, features: pd.Index, gene_column: str | None) -> 
                 table = read_table(path, header=False).rename(columns=str)
     if table.empty or table.shape[1] < 2:
         raise InputError(f"{where} needs a row for each probe, with the probe and its gene.")
-    overlaps = [table[name].isin(features).sum() for name in table]
+    wanted = features.tolist()  # Lists and sets are many times faster here than Arrow's text.
+    overlaps = [len(set(wanted).intersection(table[name].tolist())) for name in table]
     probes = table.iloc[:, np.argmax(overlaps)]
-    if features.isin(probes).sum() < 0.1 * min(len(features), max(len(table), 1)):
+    if max(overlaps) < 0.1 * min(len(set(wanted)), len(table)):
         raise InputError(
             f"{where} does not describe this matrix: it has {examples(table.iloc[:, 0], 3)}, "
             f"and the matrix has {examples(features, 3)}. Is it for another platform?"
@@ -85,9 +86,10 @@ def read_probes(source: Probes, features: pd.Index, gene_column: str | None) -> 
     if (gene_column := gene_column or match_column(others.columns, *GENE_COLUMNS)) is None:
         raise InputError(f"Set `gene_column` to one of {where}'s: {examples(others.columns, 30)}.")
     entries: dict[str, str] = {}
-    for probe, entry in zip(probes, get_column(table, gene_column, where), strict=True):
+    genes = get_column(table, gene_column, where)
+    for probe, entry in zip(probes.tolist(), genes.tolist(), strict=True):
         entries[probe] = f"{entries[probe]} /// {entry}" if probe in entries else entry
-    return [entries.get(feature, "") for feature in features]
+    return [entries.get(feature, "") for feature in wanted]
 
 
 def _own_entries(
@@ -114,7 +116,7 @@ def assign_genes(
     blank = {"", "---", "-"}
     blank |= {name for name in ("NA", "nan", "null", "#N/A") if counts[name] > MAX_ROWS_CALLED_NA}
     genes, changes = [], []
-    for feature, entry in zip(features, whole_ids(entries), strict=True):
+    for feature, entry in zip(features.tolist(), whole_ids(entries), strict=True):
         if entry not in blank and "//" not in entry:
             genes.append(entry)
             continue

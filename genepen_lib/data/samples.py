@@ -219,7 +219,7 @@ def _by_likelihood(table: pd.DataFrame) -> list[str]:
 
 def _agreements(names: pd.Index, table: pd.DataFrame) -> list[float]:
     """The Jaccard index of the names with each column."""
-    keys = set(_loose(names)) - {""}
+    keys = set(_loose(names.tolist())) - {""}
     columns = (set(_loose(table[name])) for name in table)
     return [len(keys & column) / len(keys | column) for column in columns]
 

@@ -57,7 +57,7 @@ def table_at(layout: Layout) -> pd.DataFrame:
     size = len(layout.names)
     columns = islice(zip_longest([""] * size, *rows, fillvalue=""), size)
     cells = {number: clean_cells(column[1:]) for number, column in enumerate(columns)}
-    table = pd.DataFrame(cells, dtype=object)
+    table = pd.DataFrame(cells, dtype=str)
     if any(layout.names):
         table.columns = unique_names(clean_cells(layout.names))
     table.attrs["lines"] = _Lines(line + lines_before for line in lines)

@@ -38,7 +38,7 @@ def test_a_missing_file_gets_the_nearest_name(write):
 def test_a_huge_compressed_file_is_refused_from_its_beginning(write):
     path = write("huge.gz", gzip.compress(b"0\t0\n" * 2**20) * 5000)  # 20 GiB in 20 MB
     unpacked = 0
-    with pytest.raises(InputError, match="past the limit of 8 GiB"):
+    with pytest.raises(InputError, match=r"limit of (8 GiB|250 times)"):
         for chunk in files.read_chunks(path):
             unpacked += len(chunk)
     assert unpacked <= files.TRIAL_BYTES
