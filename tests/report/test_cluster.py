@@ -3,7 +3,7 @@ import socket
 import subprocess
 import sys
 
-import pandas as pd
+import numpy as np
 import pytest
 
 from genepen_lib.data.simulation import demo_study
@@ -62,19 +62,19 @@ class KillMidway(distributed.SchedulerPlugin):
 def test_results_equal_the_local_ones_though_a_worker_is_killed(cluster):
     def results():
         comparison = nested_cross_validation(demo_study(), ["genepen", "lasso"], inner_folds=3)
-        return pd.DataFrame(
-            (method, fold.scores.tolist(), fold.genes.tolist())
-            for method, folds in comparison.results.items()
-            for fold in folds
-        )
+        folds = [fold for folds in comparison.results.values() for fold in folds]
+        return np.concatenate([it.scores for it in folds]), [it.genes.tolist() for it in folds]
 
     scheduler, workers = cluster
     with use_workers(1):
-        local = results()
+        local_scores, local_genes = results()
     killer = KillMidway(scheduler, workers)
     scheduler.add_plugin(killer)
     with use_workers(scheduler=scheduler.address) as config, config["backend"].client:
-        pd.testing.assert_frame_equal(results(), local, check_exact=True)
+        scores, genes = results()
+        # Freshly compiled and cached kernels may add in different orders.
+        np.testing.assert_allclose(scores, local_scores, rtol=1e-6, atol=1e-12)
+        assert genes == local_genes
         assert killer.interrupted_task in killer.finished
         assert sum(worker.poll() is None for worker in workers.values()) == 1
 
