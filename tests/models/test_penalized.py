@@ -204,6 +204,15 @@ def test_a_batch_of_cases_only_leaves_the_genes_to_the_other_samples(study):
     )
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_a_gene_that_repeats_a_covariate_gets_no_weight_even_at_no_price(study, seed):
+    X = study.X.sample(20, axis=1, random_state=seed)
+    X = X.assign(age=3 * X.iloc[:, 0] + 40)
+    ridge = gp.PairwiseElasticNet(identity, 0.05, covariates=["age"]).fit(X, study.y)
+    assert ridge.dual_gap_ <= 1e-8
+    assert abs(ridge.coef_[0, 0]) < 1e-8
+
+
 def test_covariates_that_separate_the_classes_are_reported(study):
     X = study.X.assign(score=study.y + np.linspace(0, 0.95, 60))
     with pytest.warns(SeparationWarning):

@@ -26,8 +26,9 @@ def imbalance(free: FreeSet, alpha: float) -> tuple[float, float]:
     ratio, violation = 1.0, 0.0
     for slot in range(free.first_gene, free.size):
         demand, price = demand_and_price(l1, alpha, slopes[slot], pulls[slot])
-        ratio = max(ratio, abs(demand / price))
-        violation = max(violation, abs(demand / price - 1))
+        slack = free.forgiven * free.deviations[slot]
+        ratio = max(ratio, (abs(demand) - slack) / price)
+        violation = max(violation, (abs(demand - price) - slack) / price)
     return ratio, violation
 
 
@@ -42,7 +43,8 @@ def duality_gap(free: FreeSet, alpha: float, ratio: float) -> float:
     quadratic = dot(free.pulls, values, free.size)
     linear = total = 0.0
     for slot in range(free.first_gene, free.size):
-        linear += free.slopes[slot] * values[slot]
+        slack = free.forgiven * free.deviations[slot]  # Pay for what ``ratio`` left out.
+        linear += (free.slopes[slot] + 2 * slack) * values[slot]
         total += values[slot]
     if free.l1 == 0:
         return max(alpha * (1 + ratio * ratio) * quadratic + linear, 0.0)

@@ -15,8 +15,7 @@ _GENES_PER_BATCH = 256
 
 
 @kernel
-def inverse_variance(design: Design, gene: int) -> float:
-    deviation = design.deviations[gene]
+def inverse_variance(deviation: float) -> float:
     return 1 / deviation**2 if deviation > 0 else 0.0
 
 
@@ -60,5 +59,6 @@ def rough_products(design: Design, moments: Matrix, total: float, genes: Indices
             copy(design.directions[genes[first + row]], rows[row], n_samples)
         quadratic_forms(rows, single, out[first:])
     for position, gene in enumerate(genes):
-        out[position] *= total * design.lengths[gene] ** 2 * inverse_variance(design, gene)
+        scale = design.lengths[gene] ** 2 * inverse_variance(design.deviations[gene])
+        out[position] *= total * scale
     return out

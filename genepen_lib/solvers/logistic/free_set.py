@@ -20,6 +20,7 @@ class FreeSet:
     constant: float
     correlation: float
     coupled: bool  # Whether ``block`` is in use.
+    forgiven: float  # The error in a slope, per unit of deviation, that counts as none.
     first_gene: int
     size: int
     slot_of: Indices  # By gene; -1 outside the set.
@@ -32,7 +33,7 @@ class FreeSet:
     columns: Matrix
     own: Vector  # Q = diag(own) + block + constant − correlation · R, on the genes.
     block: Matrix
-    inverse_variances: Vector
+    deviations: Vector
     pulls: Vector  # Q @ values.
     slopes: Vector  # The gradient of the loss.
 
@@ -52,6 +53,7 @@ def make_free_set(design: Design, penalty: Penalty, capacity: int) -> FreeSet:
     free = FreeSet()
     free.l1, free.constant, free.correlation = penalty.l1, penalty.constant, penalty.correlation
     free.coupled = len(penalty.data) > 0
+    free.forgiven = 0.0
     free.first_gene = free.size = len(design.unpenalized)
     free.slot_of = np.empty(n_genes, dtype=np.int64)
     free.slot_of.fill(-1)
@@ -59,7 +61,7 @@ def make_free_set(design: Design, penalty: Penalty, capacity: int) -> FreeSet:
     free.genes = np.empty(capacity, dtype=np.int64)
     free.signs, free.values, free.own = np.zeros(capacity), np.zeros(capacity), np.zeros(capacity)
     free.pulls, free.slopes = np.zeros(capacity), np.zeros(capacity)
-    free.inverse_variances = np.zeros(capacity)
+    free.deviations = np.zeros(capacity)
     free.columns = np.empty((capacity, n_samples))
     free.block = np.zeros((capacity, capacity if free.coupled else 0))
     free.labels, free.weights = design.labels, design.weights
@@ -89,12 +91,13 @@ def stage_gene(free: FreeSet, design: Design, penalty: Penalty, gene: int) -> tu
     scatter(penalty, gene, 1.0, free.scratch)
     gather(penalty, free.scratch, free.genes[first : slot + 1], entries[first:])
     clear(penalty, gene, free.scratch)
-    free.own[slot], free.inverse_variances[slot] = entries[slot], inverse_variance(design, gene)
+    free.own[slot], free.deviations[slot] = entries[slot], design.deviations[gene]
     pull = 0.0
     if free.correlation > 0:
         image = np.empty(len(column))
         row_dots(free.moments, len(column), len(column), column, image)
-        pull -= free.correlation * dot(column, image, len(column)) * free.inverse_variances[slot]
+        product = dot(column, image, len(column)) * inverse_variance(free.deviations[slot])
+        pull -= free.correlation * product
     for other in range(first, slot):
         entry = entries[other] * orientation(free, other)
         pull += (entry + free.constant) * free.values[other]
@@ -130,14 +133,7 @@ def remove_slot(free: FreeSet, slot: int) -> None:
     free.slot_of[free.genes[last]] = slot
     free.slot_of[free.genes[slot]] = -1
     free.genes[slot] = free.genes[last]
-    for by_slot in (
-        free.signs,
-        free.values,
-        free.own,
-        free.pulls,
-        free.slopes,
-        free.inverse_variances,
-    ):
+    for by_slot in (free.signs, free.values, free.own, free.pulls, free.slopes, free.deviations):
         by_slot[slot] = by_slot[last]
     copy(free.columns[last], free.columns[slot], len(free.margins))
     if free.coupled:
@@ -160,17 +156,13 @@ def multiply_penalty(free: FreeSet, vector: Vector, out: Vector) -> None:
     for slot in range(free.first_gene, free.size):
         out[slot] = (out[slot] if coupled else 0.0) + own[slot] * vector[slot] + total
     if free.correlation > 0:
-        columns, scales, work = (
-            free.columns[: free.size],
-            free.inverse_variances,
-            np.empty(free.size),
-        )
+        columns, deviations, work = free.columns[: free.size], free.deviations, np.empty(free.size)
         for slot in range(free.size):
-            work[slot] = vector[slot] * scales[slot]
+            work[slot] = vector[slot] * inverse_variance(deviations[slot])
         free.last_moments = moments_of(columns, work, free.weights)
         quadratic_forms(columns, free.last_moments, work)
         for slot in range(free.size):
-            out[slot] -= free.correlation * work[slot] * scales[slot]
+            out[slot] -= free.correlation * work[slot] * inverse_variance(deviations[slot])
 
 
 @kernel
@@ -227,6 +219,15 @@ def largest_approach(free: FreeSet, shift: Vector) -> float:
 
 
 @kernel
+def slope_noise(free: FreeSet) -> float:
+    """The slope, for a column of unit variance, that cannot be told from zero."""
+    total = 1e-9
+    for residual in free.residuals:
+        total += abs(residual)
+    return 4e-11 * total
+
+
+@kernel
 def fit_unpenalized(free: FreeSet) -> None:
     """Bring the intercept and covariates to their optimum, as the certificate assumes."""
     count, n_samples = free.first_gene, len(free.margins)
@@ -235,17 +236,15 @@ def fit_unpenalized(free: FreeSet) -> None:
     for _ in range(200):
         update_residuals(free)
         row_dots(columns, count, n_samples, residuals, step)
-        scale = 1e-9
-        for i in range(n_samples):
-            scale += abs(residuals[i])
-        if math.sqrt(dot(step, step, count)) <= 1e-11 * scale:
+        noise = slope_noise(free)
+        if math.sqrt(dot(step, step, count)) <= noise / 4:
             return
         for slot in range(count):
             step[slot] = -step[slot]
             for i in range(n_samples):
                 shift[i] = columns[slot, i] * free.curvatures[i]
             row_dots(columns, count, n_samples, shift, hessian[slot])
-            hessian[slot, slot] += 1e-12 * (hessian[slot, slot] + scale)
+            hessian[slot, slot] += 1e-12 * hessian[slot, slot] + noise / 40
         factorize(hessian, hessian)
         solve(hessian, count, step)
         combine_rows(columns, count, step, shift)

@@ -16,6 +16,7 @@ from .free_set import (
     loss,
     make_free_set,
     multiply_penalty,
+    slope_noise,
     stage_gene,
     update_residuals,
     update_slopes,
@@ -27,7 +28,7 @@ from .quadratic import Penalty
 from .screening import Screen, assess_watched, make_screen, watch_all
 
 _ROUGHLY_SOLVED = 1e-2  # The relative violation at which other genes are worth a look.
-_PATIENCE = 200  # Steps at one α, after which only the exact Hessian is trusted.
+_PATIENCE = 200  # Steps at one α, after which the solver suspects rounding.
 
 
 class Solutions(NamedTuple):
@@ -88,6 +89,8 @@ def _solve(
     exact = True  # Whether the unpenalised columns are at their optimum.
     look_ahead, cold = True, screen.n_references == 0
     for n_steps in range(max_steps):
+        # A gene whose price is as small as the noise in its slope can never be balanced.
+        free.forgiven = slope_noise(free) if n_steps >= _PATIENCE else 0.0
         ratio, violation = imbalance(free, alpha)
         gap = duality_gap(free, alpha, ratio)
         # At a very large α all gaps are tiny, so the conditions have to hold as well.
@@ -157,7 +160,7 @@ def _admit(
         demands[worst] = 0.0
         slope, pull = stage_gene(free, design, penalty, screen.watched[worst])
         demand, price = demand_and_price(penalty.l1, alpha, slope, pull)
-        if abs(demand) > ratio * price:
+        if abs(demand) - free.forgiven * free.deviations[free.size] > ratio * price:
             commit_gene(free, math.copysign(1.0, demand))
             append(factor, free)
             joined += 1
