@@ -11,6 +11,7 @@ from harness import median_seconds
 folder = Path(sys.argv[1])
 job = json.loads((folder / "job.json").read_text())
 X = np.fromfile(folder / "X.bin").reshape(job["p"], job["n"]).T
+X = X[:, np.ptp(X, axis=0) > 0]
 X = np.asfortranarray((X - X.mean(axis=0)) / X.std(axis=0))  # Not timed, which favours adelie.
 classes = adelie.glm.binomial(np.array(job["y"], dtype=float))
 

@@ -10,6 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from ..errors import InputError, examples
+
 if TYPE_CHECKING:
     import networkx as nx
 
@@ -42,14 +44,12 @@ class Network:
         wanted = genes if isinstance(genes, pd.Index) else pd.Index(list(genes))
         if wanted.equals(self.genes):
             return replace(self, in_column_order=True)
-        rows = self.genes.get_indexer(wanted)
-        rows[rows < 0] = len(self.genes)  # An empty row and column, added below.
-        adjacency = self.adjacency
-        padded = sparse.csr_array(
-            (adjacency.data, adjacency.indices, np.append(adjacency.indptr, adjacency.indptr[-1])),
-            shape=(len(self.genes) + 1,) * 2,
-        )
-        return Network(wanted, padded[rows][:, rows], self.notes, in_column_order=True)
+        if not wanted.is_unique:
+            raise InputError(f"These genes are repeated: {examples(wanted[wanted.duplicated()])}.")
+        from ..solvers.induced import induced_subgraph  # numba is slow to import.
+
+        adjacency = induced_subgraph(self.adjacency, self.genes.get_indexer(wanted))
+        return Network(wanted, adjacency, self.notes, in_column_order=True)
 
     def to_networkx(self) -> nx.Graph:
         """A NetworkX graph with a ``weight`` on each edge."""

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from ..solvers.induced import induced_subgraph
 from ..solvers.logistic.design import Design
 from ..solvers.logistic.path import PathSolution
 from ..solvers.logistic.penalties import elastic_net_penalty
@@ -70,7 +71,7 @@ class SubnetworkProblem(Problem):
         samples, genes = self._samples, self._genes
         plain = gene_z_scores(self.design, n_samples=samples.size, remove_factors=False)
         is_silent = np.maximum(np.abs(samples.z[genes]), np.abs(plain)) < _LINK_Z
-        return genes[is_silent & (np.diff(samples.adjacency[genes][:, genes].indptr) >= 2)]
+        return genes[is_silent & (np.diff(induced_subgraph(samples.adjacency, genes).indptr) >= 2)]
 
     def on_input_scale(self, solution: PathSolution, reader: GeneEstimator) -> RegularizationPath:
         path = super().on_input_scale(solution, reader)

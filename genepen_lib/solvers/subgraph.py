@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from .induced import induced_subgraph
+
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Mask = NDArray[np.bool_]
@@ -45,7 +47,7 @@ def connected_subset(
     # Most prizes are negligible, so the search stays among the leading genes if they can fill it.
     n_candidates = _CANDIDATES_PER_GENE * max(n_genes, 50)
     for candidates in (ranking[:n_candidates], ranking):
-        graph = adjacency[candidates][:, candidates]
+        graph = induced_subgraph(adjacency, candidates)
         chosen = _search(graph, prizes[candidates], n_genes, n_components)
         if len(chosen) == n_genes or len(candidates) == len(ranking):
             break
@@ -58,7 +60,7 @@ def _search(graph: sparse.csr_array, prizes: Floats, n_genes: int, n_components:
     labels = connected_components(graph, connection="strong")[1]
     allowed = np.isin(labels, _richest(labels, prizes, n_genes)[:n_components])
     leaders = np.flatnonzero(allowed)[:n_genes]
-    pieces = connected_components(graph[leaders][:, leaders], connection="strong")[1]
+    pieces = connected_components(induced_subgraph(graph, leaders), connection="strong")[1]
     by_prize = _richest(pieces, prizes[leaders], n_genes)
     if len(by_prize) <= n_components:
         return leaders

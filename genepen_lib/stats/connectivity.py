@@ -5,10 +5,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from ..solvers.induced import induced_subgraph
+
 
 def component_labels(adjacency: sparse.csr_array, selected: NDArray[np.intp]) -> NDArray[np.intp]:
     """Number each selected gene's component in the induced subgraph, from 0 for the largest."""
-    _, labels = connected_components(adjacency[selected][:, selected], directed=False)
+    _, labels = connected_components(induced_subgraph(adjacency, selected), directed=False)
     by_size = np.argsort(-np.bincount(labels), kind="stable")
     return np.argsort(by_size)[labels]
 
