@@ -125,8 +125,10 @@ def _samples(study: Study) -> str:
     n_samples, n_cases = len(study.y), int(study.y.sum())
     read = study.counts.get("samples_read", n_samples)
     text = f"{n_samples:,}" + (f" of {read:,} read" if read != n_samples else "")
-    text += (
-        f": {n_cases:,} {study.case} (cases), {n_samples - n_cases:,} {study.control} (controls)"
+    classes = [(n_cases, study.case, "case"), (n_samples - n_cases, study.control, "control")]
+    text += ": " + ", ".join(
+        f"{count:,} {role}s" + ("" if name == role else f" ({name})")
+        for count, name, role in classes
     )
     return text if study.groups is None else f"{text}; {study.groups.nunique():,} patients"
 

@@ -33,7 +33,7 @@ def test_says_what_was_kept_and_lost(study, tmp_path):
     study = replace(study, X=X, counts=counts, identifiers=identifiers, notes=("<i> (`scale`).",))
     page = shown(replace(study, batch=pd.Series([1, 2, None] * 10, X.index)), tmp_path)
     for fact in (
-        "30 of 33 read: 12 case (cases), 18 control",
+        "30 of 33 read: 12 cases, 18 controls",
         "&lt;i&gt; (<code>scale</code>).",
         "100, from 140 rows",
         "3 (0.1%), in 3 genes and 1 samples",

@@ -155,8 +155,8 @@ def _modules_sentence(modules: ModuleDescription) -> str:
     return (
         f"The whole data set gives {counted(len(summary), 'module')} of "
         f"{_span(summary['n_genes'], 'gene')} ({modules.members['gene'].nunique():,} distinct). "
-        f"Found again in half of the folds or more: {(summary['recurrence'] >= 0.5).sum()}. The "
-        f"steadiest is the module around {steadiest['seed']} ({steadiest['recurrence']:.0%}). "
+        f"At least half of the folds find {(summary['recurrence'] >= 0.5).sum()} of them again. "
+        f"The steadiest is the module around {steadiest['seed']} ({steadiest['recurrence']:.0%}). "
         "Folds share most of their samples, so modules recur even in pure noise."
     )
 
