@@ -11,7 +11,9 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import genepen_lib as gp
 from genepen_lib.errors import SeparationWarning
 
-CHAIN = nx.path_graph(40)  # Numbered genes match an array's columns, however many there are.
+CHAIN = gp.as_network(
+    nx.path_graph(40)
+)  # Numbered genes match an array's columns, however many there are.
 
 
 def simulated(**settings):

@@ -21,11 +21,16 @@ from genepen_lib.models.tuning import choose
 from tests.reference.glmnet import make_input
 
 GLMNET = json.loads((Path(__file__).parents[1] / "reference" / "glmnet.json").read_text())
-CHAIN = nx.path_graph(40)  # Numbered genes match an array's columns, however many there are.
+# Numbered genes match an array's columns, however many there are.
+CHAIN = gp.as_network(nx.path_graph(40))
 
 
-def identity(genes):
-    return sparse.eye_array(len(genes))
+class Identity:
+    def __call__(self, genes):
+        return sparse.eye_array(len(genes))
+
+    def __repr__(self):  # Test names must be the same in every worker process.
+        return "Identity()"
 
 
 ARGUMENTS = {
@@ -35,7 +40,7 @@ ARGUMENTS = {
     "LogisticLasso": [],
     "LogisticElasticNet": [],
     "CorrelationPEN": [],
-    "PairwiseElasticNet": [identity],
+    "PairwiseElasticNet": [Identity()],
 }
 
 
@@ -208,7 +213,7 @@ def test_a_batch_of_cases_only_leaves_the_genes_to_the_other_samples(study):
 def test_a_gene_that_repeats_a_covariate_gets_no_weight_even_at_no_price(study, seed):
     X = study.X.sample(20, axis=1, random_state=seed)
     X = X.assign(age=3 * X.iloc[:, 0] + 40)
-    ridge = gp.PairwiseElasticNet(identity, 0.05, covariates=["age"]).fit(X, study.y)
+    ridge = gp.PairwiseElasticNet(Identity(), 0.05, covariates=["age"]).fit(X, study.y)
     assert ridge.dual_gap_ <= 1e-8
     assert abs(ridge.coef_[0, 0]) < 1e-8
 
