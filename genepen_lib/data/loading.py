@@ -86,7 +86,7 @@ def load_study(
     network_genes_only : drop the genes that have no edge, instead of keeping them isolated.
     scale : what the values are. Linear values and counts are logged.
     normalize : "auto" scales counts by library size and leaves other values as they are.
-    collapse : a gene with several rows is their mean, or the row with the highest mean.
+    collapse : a gene with several rows is their mean before the log, or the row of highest mean.
     min_expression, min_samples : keep a gene if it reaches this value, before the log, in this
         many samples. "auto" is 1 per million for counts, and no filter otherwise.
     max_missing : drop a row that is missing in a larger share of the samples.

@@ -98,7 +98,7 @@ def collapse_probes(
     if n_genes == 0:
         raise InputError(f"No row of {matrix.name} is left with one gene. {' '.join(notes)}")
     if n_rows > n_genes:
-        rule = "the mean of its rows' log values"
+        rule = "the mean of its rows on the linear scale"
         if collapse == "highest":
             genes, rule = highest_probes(values, genes), "its row of highest mean"
         notes.append(f"{n_rows:,} rows became {n_genes:,} genes, each {rule} (`collapse`).")

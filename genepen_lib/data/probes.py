@@ -8,7 +8,6 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import sparse
 
 from ..errors import InputError, examples
 from ..parameter_types import InputFile
@@ -164,8 +163,9 @@ def highest_probes(values: NDArray[np.float64], genes: Sequence[str]) -> list[st
 def average_probes(
     values: NDArray[np.float64], genes: Sequence[str]
 ) -> tuple[NDArray[np.float64], pd.Index]:
-    """The mean of each gene's features, and the genes in order of appearance.
+    """The log2 of each gene's mean intensity, and the genes in order of appearance.
 
+    In a mean of logs, the noise of a probe that detects nothing would drown one that works.
     A gene is missing where one of its probes is: probes differ in level, so the mean of the
     others would be a false jump.
     """
@@ -173,9 +173,13 @@ def average_probes(
     used = np.flatnonzero(codes >= 0)
     if len(names) == len(used):
         return (values if len(used) == len(codes) else values.take(used, axis=1)), pd.Index(names)
-    shares = 1 / np.bincount(codes[used])[codes[used]]
-    averaging = sparse.csr_array((shares, (codes[used], used)), shape=(len(names), len(codes)))
+    used = used[np.argsort(codes[used], kind="stable")]
+    counts = np.bincount(codes[used])
+    starts = counts.cumsum() - counts
     means = np.empty((len(values), len(names)))
     for mean, sample in zip(means, values, strict=True):
-        mean[:] = averaging @ sample
+        logs = sample.take(used)
+        brightest = np.maximum.reduceat(logs, starts)  # Taken out first, so that nothing overflows.
+        logs -= brightest.repeat(counts)
+        mean[:] = brightest + np.log2(np.add.reduceat(np.exp2(logs), starts) / counts)
     return means, pd.Index(names)

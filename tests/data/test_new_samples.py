@@ -35,7 +35,7 @@ def test_new_samples_on_another_scale_are_logged_once(log_matrix, sample_table):
 def test_another_platform_that_reuses_the_ids(log_matrix, sample_table, probes):
     record = load_study(log_matrix, sample_table, probes=probes).preprocessing
     new = load_samples(log_matrix, record, probes=probes[::-1].set_axis(probes.index))
-    np.testing.assert_allclose(new.X["P0"], log_matrix[-2:].mean())
+    np.testing.assert_allclose(new.X["P0"], np.log2((2 ** log_matrix[-2:]).mean()))
     assert "other rows or probes" in new.notes[0]
 
 

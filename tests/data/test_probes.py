@@ -10,13 +10,21 @@ PROBES = "probe\tsymbol\nG0\tA\nG1\tA///A\nG2\tA /// B\nG3\t---\nG4\tB\nG5\tC\nG
 def test_a_gene_is_the_mean_of_its_own_probes(write, log_matrix, sample_table, text):
     study = load_study(2 ** log_matrix[:7], sample_table, probes=write("p.tsv", text))
     assert study.X.columns.tolist() == ["A", "B"]
-    np.testing.assert_allclose(study.X["A"], log_matrix[:2].mean())
+    np.testing.assert_allclose(study.X["A"], np.log2((2 ** log_matrix[:2]).mean()))
     assert study.identifiers.set_index("identifier")["status"].to_dict() == {
         "G2": "several genes",
         "G3": "no gene",
         "G5": "several genes",
         "G6": "no gene",
     }
+
+
+def test_a_dim_probe_hardly_moves_a_bright_one_even_on_a_huge_scale(
+    write, log_matrix, sample_table
+):
+    log_matrix.loc["G1"] += 5000
+    study = load_study(log_matrix, sample_table, probes=write("p.tsv", PROBES), scale="log")
+    np.testing.assert_allclose(study.X["A"], log_matrix.loc["G1"] - 1)
 
 
 def test_the_highest_probe(write, log_matrix, sample_table):
