@@ -1,7 +1,7 @@
 """What every classifier here shares: input checks, gene names, weights and prediction."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar, dataclass_transform
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,13 @@ from ..errors import InputError, examples, suggestion
 from .covariates import CovariateEncoder
 
 Floats = NDArray[np.float64]
+Estimator = TypeVar("Estimator")
+
+
+@dataclass_transform(eq_default=False)
+def parameters(cls: type[Estimator]) -> type[Estimator]:
+    """Write an estimator's ``__init__`` from its annotated fields and those of its bases."""
+    return dataclass(eq=False, repr=False)(cls)
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,10 @@ from ..data.alignment import aligned_adjacency
 from ..errors import InputError
 from ..solvers.logistic.penalties import elastic_net_penalty
 from ..solvers.threads import one_blas_thread
-from .base import Floats, TrainingData
+from .base import Floats, TrainingData, parameters
 from .folds import Seed, Split
 from .path import Problem
-from .penalized import PenalizedModel, PenaltyMaker, fixed, parameters
+from .penalized import PenalizedModel, PenaltyMaker, fixed
 from .subnetwork_problem import ScoredSamples, SubnetworkProblem
 from .tuning import choose, fold_scores, inner_splits, summarize_folds, training_weights
 

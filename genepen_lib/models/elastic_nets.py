@@ -8,14 +8,13 @@ from numpy.typing import ArrayLike
 from ..checks import check_positive
 from ..data.alignment import aligned_adjacency
 from ..solvers.logistic.penalties import elastic_net_penalty, network_lasso_penalty
-from .base import TrainingData
+from .base import TrainingData, parameters
 from .path import RegularizationPath
 from .penalized import (
     PenalizedLogistic,
     PenalizedModel,
     PenaltyMaker,
     fixed,
-    parameters,
     path_of,
 )
 from .penalized_cv import PenalizedLogisticCV

@@ -6,9 +6,9 @@ from numpy.typing import ArrayLike
 
 from ..data.alignment import aligned_adjacency
 from ..solvers.logistic.penalties import genepen_penalty
-from .base import TrainingData
+from .base import TrainingData, parameters
 from .path import RegularizationPath
-from .penalized import PenalizedLogistic, PenalizedModel, PenaltyMaker, fixed, parameters, path_of
+from .penalized import PenalizedLogistic, PenalizedModel, PenaltyMaker, fixed, path_of
 from .penalized_cv import PenalizedLogisticCV
 
 

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Mapping
+from dataclasses import KW_ONLY
 from typing import Any, Literal, Self, get_args
 
 import numpy as np
@@ -16,7 +17,7 @@ from ..checks import check_choice, check_count
 from ..data.alignment import aligned_adjacency
 from ..errors import InputError, SeparationWarning, examples
 from ..stats.seed_modules import Module, SeedSearch, Similarity, Statistic
-from .base import Floats, GeneEstimator, LinearGeneClassifier
+from .base import Floats, GeneEstimator, LinearGeneClassifier, parameters
 from .module_rules import Covariance, ModuleRules
 from .seeded import adopt_linear_rule, completed, observed_means
 
@@ -24,21 +25,14 @@ GivenModules = Mapping[str, Collection[Any]] | Collection[Collection[Any]]
 Summary = Literal["component", "discriminant"]
 
 
+@parameters
 class _ModuleEstimator(GeneEstimator):
-    def __init__(
-        self,
-        n_seeds: int = 10,
-        *,
-        statistic: Statistic = "t",
-        similarity: Similarity = "correlation",
-        network: Any = None,
-        modules: GivenModules | None = None,
-    ) -> None:
-        self.n_seeds = n_seeds
-        self.statistic = statistic
-        self.similarity = similarity
-        self.network = network
-        self.modules = modules
+    n_seeds: int = 10
+    _: KW_ONLY
+    statistic: Statistic = "t"
+    similarity: Similarity = "correlation"
+    network: Any = None
+    modules: GivenModules | None = None
 
     def _fit_modules(self, X: Any, y: ArrayLike) -> tuple[SeedSearch, list[Module]]:
         check_count("n_seeds", self.n_seeds)
@@ -61,6 +55,7 @@ class _ModuleEstimator(GeneEstimator):
         return training, list(modules.values())
 
 
+@parameters
 class ModuleLDA(LinearGeneClassifier, _ModuleEstimator):
     """MLDA: a linear discriminant within each module, summed over the modules.
 
@@ -89,20 +84,8 @@ class ModuleLDA(LinearGeneClassifier, _ModuleEstimator):
     gene_means_ : the training means, which stand in for missing values.
     """
 
-    def __init__(
-        self,
-        n_seeds: int = 10,
-        *,
-        statistic: Statistic = "t",
-        similarity: Similarity = "correlation",
-        network: Any = None,
-        modules: GivenModules | None = None,
-        covariance: Covariance = "full",
-    ) -> None:
-        super().__init__(
-            n_seeds, statistic=statistic, similarity=similarity, network=network, modules=modules
-        )
-        self.covariance = covariance
+    _: KW_ONLY
+    covariance: Covariance = "full"
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
         """Find the modules and their discriminants."""
@@ -135,6 +118,7 @@ class ModulePCLogistic(LinearGeneClassifier, _ModuleEstimator):
         return self
 
 
+@parameters
 class ModuleFeatures(TransformerMixin, _ModuleEstimator):
     """One feature for each module, for any classifier. It needs labels, so use it in a Pipeline.
 
@@ -143,20 +127,8 @@ class ModuleFeatures(TransformerMixin, _ModuleEstimator):
     ``ModuleLDA``. Features are ``(X - gene_means_) @ components_.T``; ``components_`` is sparse.
     """
 
-    def __init__(
-        self,
-        n_seeds: int = 10,
-        *,
-        statistic: Statistic = "t",
-        similarity: Similarity = "correlation",
-        network: Any = None,
-        modules: GivenModules | None = None,
-        summary: Summary = "component",
-    ) -> None:
-        super().__init__(
-            n_seeds, statistic=statistic, similarity=similarity, network=network, modules=modules
-        )
-        self.summary = summary
+    _: KW_ONLY
+    summary: Summary = "component"
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -16,9 +16,9 @@ from ..solvers.logistic.penalties import (
     graph_pen_penalty,
     pairwise_penalty,
 )
-from .base import TrainingData
+from .base import TrainingData, parameters
 from .path import RegularizationPath
-from .penalized import PenalizedLogistic, PenalizedModel, PenaltyMaker, fixed, parameters, path_of
+from .penalized import PenalizedLogistic, PenalizedModel, PenaltyMaker, fixed, path_of
 from .penalized_cv import PenalizedLogisticCV
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
-from dataclasses import KW_ONLY, dataclass
-from typing import Any, Self, TypeVar, dataclass_transform
+from dataclasses import KW_ONLY
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -15,17 +15,10 @@ from ..solvers.logistic.design import Design
 from ..solvers.logistic.path import PathSolution, Start, solve_path
 from ..solvers.logistic.quadratic import Penalty
 from ..solvers.threads import one_blas_thread
-from .base import Floats, LinearGeneClassifier, TrainingData
+from .base import Floats, LinearGeneClassifier, TrainingData, parameters
 from .path import Problem, RegularizationPath
 
-Estimator = TypeVar("Estimator")
 PenaltyMaker = Callable[[Design], Penalty]
-
-
-@dataclass_transform(eq_default=False)
-def parameters(cls: type[Estimator]) -> type[Estimator]:
-    """Write an estimator's ``__init__`` from its annotated fields and those of its bases."""
-    return dataclass(eq=False, repr=False)(cls)
 
 
 @parameters

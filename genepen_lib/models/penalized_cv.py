@@ -10,10 +10,10 @@ from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 
 from ..solvers.threads import one_blas_thread
-from .base import Floats, TrainingData
+from .base import Floats, TrainingData, parameters
 from .folds import Seed, Split
 from .path import Problem
-from .penalized import PenalizedModel, PenaltyMaker, alpha_grid, parameters
+from .penalized import PenalizedModel, PenaltyMaker, alpha_grid
 from .tuning import choose, fold_scores, inner_splits, summarize_folds, training_weights
 
 
