@@ -21,7 +21,6 @@ class Subnetwork:
 
     genes: NDArray[np.intp]  # Sorted.
     probabilities: Floats  # Of every gene, chosen or not.
-    evidence: float  # The chosen genes' sum of z². Compare it between networks, at one size.
 
 
 class SubnetworkSearch:
@@ -45,4 +44,4 @@ class SubnetworkSearch:
         # The effect size orders genes that are all but certain. The offset keeps links positive.
         prizes = probabilities * (self._strength + 1)
         genes = connected_subset(self._adjacency, prizes, n_genes, n_components or n_genes)
-        return Subnetwork(genes, probabilities, float(np.square(self._strength[genes]).sum()))
+        return Subnetwork(genes, probabilities)

@@ -60,7 +60,7 @@ class Refits:
 
     def on_genes(self, genes: NDArray[np.intp]) -> Floats:
         """With these genes in every fold."""
-        given = Subnetwork(np.sort(genes), np.ones(self.adjacency.shape[0]), np.nan)
+        given = Subnetwork(np.sort(genes), np.ones(self.adjacency.shape[0]))
         return self._log_odds(self._without_network, lambda _: given)
 
     def _log_odds(

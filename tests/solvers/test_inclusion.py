@@ -71,4 +71,5 @@ def test_evidence_falls_when_the_wiring_is_lost(ring):
     shuffled = np.random.default_rng(0).permutation(z)
     real, lost = (SubnetworkSearch(adjacency, scores).find(30) for scores in (z, shuffled))
     assert real.genes.tolist() == list(range(30))
-    assert real.evidence == pytest.approx(270) and lost.evidence < 135
+    assert np.square(z[real.genes]).sum() == pytest.approx(270)
+    assert np.square(shuffled[lost.genes]).sum() < 135
