@@ -22,7 +22,7 @@ class Study:
     case, control : the names of the two classes.
     notes : what was done to the input, in sentences.
     true_genes : the planted genes of a simulated study; None for real data.
-    batch : the batch of each sample. It is checked for confounding, and no model uses it.
+    batch : the batch of each sample. Gene tests and models are adjusted for it.
     preprocessing : the choices made, as JSON types, for ``load_samples`` to repeat. Its ``scale``
         is that of the input ("log", "linear" or "counts"), and ``transform`` says what ``X`` holds.
     counts : how much was read: ``samples_read``, ``rows_read`` (probes or genes) and, with a
@@ -44,6 +44,14 @@ class Study:
     preprocessing: dict[str, Any] = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=dict)
     identifiers: pd.DataFrame | None = None
+
+    @property
+    def factors(self) -> pd.DataFrame | None:
+        """What a test of genes adjusts for: the covariates, and the batch as a category."""
+        if self.batch is None:
+            return self.covariates
+        factors = pd.DataFrame(self.covariates, index=self.X.index)
+        return factors.assign(**{str(self.batch.name or "batch"): self.batch.astype("category")})
 
     def __repr__(self) -> str:
         cases = int(self.y.sum())

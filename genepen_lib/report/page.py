@@ -53,6 +53,7 @@ class Report:
     ) -> None:
         self.output_dir = Path(output_dir).absolute()
         self.seed = seed
+        self.data_findings: list[str] = []  # What the data sections add to the findings
         use_style()
         announce_compiling()
         use_workers(workers, scheduler)
@@ -142,7 +143,7 @@ class Report:
 
     def findings(self, *sentences: str) -> None:
         """Fill the box at the top of the page. ``genepen run`` copies it to the index."""
-        said = [str(sentence) for sentence in sentences if sentence]
+        said = [str(sentence) for sentence in (*sentences, *self.data_findings) if sentence]
         self._findings_box.update(
             {"text/html": block("findings", sentences=said)},
             raw=True,
