@@ -47,6 +47,7 @@ from .plot.network_view import network_view as network_view
 from .plot.subnetwork import plot_subnetwork as plot_subnetwork
 from .stats.differential import differential_expression as differential_expression
 from .stats.enrichment import enrich as enrich
+from .stats.set_differences import gene_set_test as gene_set_test
 from .studies.gene_tables import gene_table as gene_table
 from .studies.gene_tables import stability_selection as stability_selection
 from .studies.gene_tables import subnetwork_graph as subnetwork_graph

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 from scipy import sparse
 
 from ..data.annotation_names import as_text, locate_genes
@@ -27,6 +28,9 @@ def enrich(
 ) -> pd.DataFrame:
     """Test each gene set for more of ``genes`` than chance, by Fisher's one-sided test.
 
+    The test takes the genes as independent draws. Co-expressed or connected genes pass it even if
+    they were chosen from noise: ``gene_set_test`` tells whether a set differs between the classes.
+
     Parameters
     ----------
     genes : the selection. Genes outside the background are left out, and listed in
@@ -43,9 +47,7 @@ def enrich(
     ``expected``, ``fold_enrichment``, ``p_value``, ``fdr`` (over all rows, those without overlap
     included), ``genes`` (separated by ``;``) and ``description``.
     """
-    if not isinstance(gene_sets, Mapping):
-        raise InputError("gene_sets must map names to genes. Read a file with read_gmt.")
-    sets = gene_sets if isinstance(gene_sets, GeneSets) else GeneSets.from_mapping(gene_sets)
+    sets = as_gene_sets(gene_sets)
     query, universe = _names(genes, "genes").sort_values(), _names(background, "background")
     columns = universe.get_indexer(query)
     if len(universe) == 0 or (len(query) and columns.max() < 0):
@@ -55,14 +57,9 @@ def enrich(
         )
     outside, query, columns = query[columns < 0], query[columns >= 0], columns[columns >= 0]
 
-    membership = _membership(sets, universe, hgnc)
+    membership = set_membership(sets, universe, hgnc)
     sizes = np.diff(membership.indptr)
-    rows = np.flatnonzero((sizes >= max(min_size, 1)) & (sizes <= (max_size or len(universe))))
-    if len(rows) == 0:
-        raise InputError(
-            f"No gene set has between {min_size} and {max_size or len(universe)} genes in the "
-            f"background, which holds {len(universe):,}. The largest has {sizes.max(initial=0)}."
-        )
+    rows = sets_of_size(membership, min_size, max_size)
     hits = membership[:, columns].sorted_indices()
     overlaps = np.diff(hits.indptr)
     p_values = overlap_p_values(overlaps[rows], sizes[rows], len(query), len(universe))
@@ -142,7 +139,27 @@ def _names(genes: Iterable[object], argument: str) -> pd.Index:
     return names.unique()
 
 
-def _membership(
+def as_gene_sets(gene_sets: Mapping[str, Iterable[object]]) -> GeneSets:
+    if not isinstance(gene_sets, Mapping):
+        raise InputError("gene_sets must map names to genes. Read a file with read_gmt.")
+    return gene_sets if isinstance(gene_sets, GeneSets) else GeneSets.from_mapping(gene_sets)
+
+
+def sets_of_size(
+    membership: sparse.csr_array, min_size: int, max_size: int | None
+) -> NDArray[np.intp]:
+    """The rows of the sets to test."""
+    sizes, n_genes = np.diff(membership.indptr), membership.shape[1]
+    rows = np.flatnonzero((sizes >= max(min_size, 1)) & (sizes <= (max_size or n_genes)))
+    if len(rows) == 0:
+        raise InputError(
+            f"No gene set has between {min_size} and {max_size or n_genes} genes in the "
+            f"background, which holds {n_genes:,}. The largest has {sizes.max(initial=0)}."
+        )
+    return rows
+
+
+def set_membership(
     sets: GeneSets, universe: pd.Index, hgnc: InputFile | GeneNames | None
 ) -> sparse.csr_array:
     """Sets × background genes, with an entry for each member."""

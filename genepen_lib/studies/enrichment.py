@@ -1,11 +1,14 @@
 """Differential genes and gene sets in a selection, as the enrichment report's tables."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from ..data.annotation_names import in_study_names
 from ..data.gene_sets import GeneSets, read_gmt
@@ -15,14 +18,35 @@ from ..data.study import Study
 from ..data.tables import unique_names
 from ..errors import InputError
 from ..parameter_types import InputFile
+from ..stats.any_difference import any_difference_p_value
 from ..stats.differential import differential_expression
-from ..stats.enrichment import enrich, group_terms, over_representation
+from ..stats.enrichment import enrich, group_terms, over_representation, set_membership
+from ..stats.set_differences import gene_set_test
+from ..stats.significance import false_discovery_rates
 from .chosen_genes import ChosenGenes
 
 THIS_COHORT, SECOND_COHORT = "this cohort", "second cohort"
 WHOLE = "Whole selection"
 SIMULATED_SETS = "Simulated gene sets"
 NOMINAL_LEVEL = 0.05
+Terms = Mapping[tuple[str, str], pd.DataFrame]
+
+
+@dataclass(frozen=True)
+class SetTests:
+    """The tests of gene sets.
+
+    Attributes
+    ----------
+    any_difference : the p-value that the classes differ in any gene or set. No rate that a finding
+        uses is below it, so together they err on noise no more often than this one test.
+    on_all_genes : each collection's ``gene_set_test``, with one ``fdr`` over all collections.
+    terms : the enrichment of each (collection, part) of the selection.
+    """
+
+    any_difference: float
+    on_all_genes: Mapping[str, pd.DataFrame]
+    terms: Terms
 
 
 def gene_names(hgnc: InputFile | None, data: Mapping[str, Any] | str) -> GeneNames | None:
@@ -43,13 +67,16 @@ def differential_tables(
 
 
 def _differential(study: Study) -> pd.DataFrame:
-    return differential_expression(study.X, study.y, study.covariates, study.groups)
+    return differential_expression(study.X, study.y, study.factors, study.groups)
 
 
 def differential_overlaps(
     tables: Mapping[str, pd.DataFrame], chosen: ChosenGenes, fdr: float = 0.05
 ) -> pd.DataFrame:
     """The selection's over-representation in each cohort's differential genes.
+
+    This is the GenePEN paper's test. It describes, and no finding rests on it: genes pass it if
+    these samples chose them, and it takes correlated genes for independent ones.
 
     Small cohorts often have no gene below the FDR, so unadjusted p < 0.05 gets a row too. In a
     second cohort, ``same_direction`` counts the selected genes that change as in the first.
@@ -75,6 +102,20 @@ def differential_overlaps(
     return overlaps.astype(dict.fromkeys(overlaps.filter(["same_direction"]), "Int64"))
 
 
+def replication_p_value(
+    second: Study, first: pd.DataFrame, chosen: ChosenGenes, hgnc: GeneNames | None = None
+) -> float:
+    """One-sided fry: do the genes change in ``second`` as in the ``first`` cohort's t-tests?"""
+    values = in_study_names(second.X.T, first.index, "the second cohort", hgnc)
+    signed = values.mul(np.sign(first["log_fold_change"]), axis="index").loc[chosen.genes].T
+    try:
+        test = gene_set_test(signed, second.y, {WHOLE: chosen.genes}, second.factors, second.groups)
+    except InputError:  # None of the genes varies there.
+        return np.nan
+    half = test.loc[0, "fry_p_value"] / 2
+    return half if test.loc[0, "t"] > 0 else 1 - half
+
+
 def as_files(sources: InputFile | Iterable[InputFile] | None) -> list[InputFile]:
     """A parameter that names one file, several or none."""
     return [sources] if isinstance(sources, str | PathLike) else list(sources or ())
@@ -91,40 +132,110 @@ def gene_set_collections(
     return {name: read_gmt(file) for name, file in zip(names, files, strict=True)}
 
 
-def enriched_terms(
+def set_tests(
+    study: Study,
     chosen: ChosenGenes,
     collections: Mapping[str, GeneSets],
     min_size: int = 5,
     max_size: int | None = 500,
     hgnc: GeneNames | None = None,
-) -> dict[tuple[str, str], pd.DataFrame]:
-    """``enrich`` and ``group_terms`` for each collection, on the whole selection and each part."""
-    tables = {}
+    seed: int = 0,
+) -> SetTests:
+    """Test each set on all its genes, and for enrichment in the selection and in each part.
+
+    Connected or co-expressed genes fill sets even when noise chose them. So an enriched set must
+    also differ between the classes, and its ``p_value`` is the larger of the two tests'.
+    """
+    parts = {WHOLE: chosen.genes, **chosen.parts}
+    differences, overlaps, membership = {}, {}, sparse.csr_array((0, study.X.shape[1]))
     for collection, sets in collections.items():
-        for part, genes in {WHOLE: chosen.genes, **chosen.parts}.items():
-            try:
-                table = enrich(
+        try:
+            for part, genes in parts.items():
+                overlaps[collection, part] = enrich(
                     genes, sets, chosen.background, min_size=min_size, max_size=max_size, hgnc=hgnc
                 )
-            except InputError as error:
-                raise InputError(f"{collection}: {error}") from None
-            tables[collection, part] = group_terms(table)
-    return tables
+            table = gene_set_test(study.X, study.y, sets, study.factors, study.groups, hgnc=hgnc)
+        except InputError as error:
+            raise InputError(f"{collection}: {error}") from None
+        tested = overlaps[collection, WHOLE]["gene_set"]
+        differences[collection] = table[table["gene_set"].isin(tested)]
+        rows = set_membership(sets, study.X.columns, hgnc)[sets.names.isin(tested)]
+        membership = sparse.vstack([membership, rows], format="csr")
+    any_difference = any_difference_p_value(
+        study.X, study.y, membership, study.factors, study.groups, seed
+    )
+
+    terms = {}
+    for part in parts:
+        n_tried = 1 if part == WHOLE else len(chosen.parts)
+        tables = {
+            name: _joined(overlaps[name, part], differences[name], n_tried) for name in collections
+        }
+        for collection, table in _with_joint_fdr(tables, any_difference).items():
+            terms[collection, part] = group_terms(table)
+    on_all_genes = _with_joint_fdr(differences, any_difference)
+    return SetTests(any_difference, on_all_genes, {key: terms[key] for key in overlaps})
 
 
-def summary_table(
+def _joined(overlaps: pd.DataFrame, differences: pd.DataFrame, n_parts: int) -> pd.DataFrame:
+    """``enrich``'s table with the p-value of both tests. Fisher's pays for the parts tried."""
+    difference = overlaps["gene_set"].map(differences.set_index("gene_set")["p_value"]).fillna(1)
+    table = overlaps.assign(
+        p_value=np.maximum(n_parts * overlaps["p_value"], difference).clip(upper=1),
+        overlap_p_value=overlaps["p_value"],
+        difference_p_value=difference,
+    )
+    return table.sort_values("p_value", kind="stable", ignore_index=True)
+
+
+def _with_joint_fdr(
+    tables: Mapping[str, pd.DataFrame], least: float = 0
+) -> dict[str, pd.DataFrame]:
+    """The tables with one ``fdr`` over all their rows, raised to ``least``."""
+    p_values = np.concatenate([[], *(table["p_value"] for table in tables.values())])
+    rates = np.maximum(false_discovery_rates(p_values), least)
+    pieces = np.split(rates, np.cumsum([len(table) for table in tables.values()]))
+    return {name: tables[name].assign(fdr=pieces[i]) for i, name in enumerate(tables)}
+
+
+def findings_table(
     chosen: ChosenGenes,
-    differential: Mapping[str, pd.DataFrame],
-    terms: Mapping[tuple[str, str], pd.DataFrame],
+    differential: pd.DataFrame,
+    sets: SetTests,
+    literature: pd.DataFrame,
+    replication: float | None = None,
     fdr: float = 0.05,
 ) -> pd.DataFrame:
-    """One row of counts, for comparing the runs of a sweep."""
+    """Each claim of the report, by ``kind`` and ``subject``, and whether it is ``found``.
+
+    ``fdr`` is the claim's smallest rate, and ``count`` its genes, sets or tests below the level.
+    ``literature`` is from ``literature_tests``, and ``replication`` from ``replication_p_value``.
+    """
+    claims = [("differential genes", THIS_COHORT, differential.loc[chosen.genes, "fdr"])]
+    if replication is not None:
+        claims.append(("replication", SECOND_COHORT, replication))
+    for collection, table in sets.on_all_genes.items():
+        claims.append(("differential sets", collection, table["fdr"]))
+    for (collection, part), table in sets.terms.items():
+        kind = "enriched sets" if part == WHOLE else f"enriched sets in {part}"
+        claims.append((kind, collection, table["fdr"]))
+    claims += [("literature", row.source, row.fdr) for row in literature.itertuples()]
+    rows = []
+    for kind, subject, own_rates in claims:
+        rates = pd.Series(own_rates).clip(lower=sets.any_difference)
+        rows.append((kind, subject, (rates < fdr).sum(), rates.min(), rates.min() < fdr))
+    return pd.DataFrame(rows, columns=["kind", "subject", "count", "fdr", "found"])
+
+
+def summary_table(chosen: ChosenGenes, sets: SetTests, found: pd.DataFrame) -> pd.DataFrame:
+    """One row of counts from ``findings_table``, for comparing the runs of a sweep."""
+    counts = found.groupby("kind")["count"].sum()
     row = {
         "n_genes": len(chosen.genes),
         "n_background": len(chosen.background),
-        "differential_genes": (differential[THIS_COHORT].loc[chosen.genes, "fdr"] < fdr).sum(),
-        "enriched_sets": sum(
-            (table["fdr"] < fdr).sum() for (_, part), table in terms.items() if part == WHOLE
-        ),
+        "differential_genes": counts["differential genes"],
+        "enriched_sets": counts.get("enriched sets", 0),
+        "differential_sets": counts.get("differential sets", 0),
+        "any_difference_p_value": sets.any_difference,
     }
     return pd.DataFrame([row])

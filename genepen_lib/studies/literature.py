@@ -25,6 +25,7 @@ from ..parameter_types import InputFile
 from ..stats.enrichment import over_representation
 from ..stats.literature import MatchedTest, matched_test, text_scores
 from ..stats.matched_null import matched_strata
+from ..stats.significance import false_discovery_rates
 from .chosen_genes import ChosenGenes
 from .enrichment import as_files
 
@@ -39,6 +40,7 @@ class Evidence:
     ----------
     source : ``abstracts``, ``pubmed``, ``counts``, ``scores`` or ``simulated``.
     scores : each background gene's ``pmi`` with its counts, or its ready-made ``score``.
+    positive_genes : the selected genes with a positive score.
     paper_test : Fisher's test for positive scores in the selection, which ignores study bias.
     matched : the test against matched random sets; None if there is nothing to match on.
     """
@@ -46,6 +48,7 @@ class Evidence:
     source: str
     label: str
     scores: pd.DataFrame
+    positive_genes: pd.Index
     paper_test: dict[str, float]
     matched: MatchedTest | None
 
@@ -146,11 +149,19 @@ def _tested(
     paper_test = over_representation(positive[positive.index.isin(compared)], selected)
     can_match = traits.shape[1] > 0 and 0 < paper_test["n_selected"] < len(positive)
     matched = matched_test(positive, selected, traits, n_draws, seed) if can_match else None
-    return Evidence(source, label, scores, paper_test, matched)
+    positive_genes = selected.intersection(positive.index[positive])
+    return Evidence(source, label, scores, positive_genes, paper_test, matched)
 
 
-def literature_tests(evidence: Iterable[Evidence]) -> pd.DataFrame:
-    """One row for each source: the selection's positive genes against both nulls."""
+def literature_tests(
+    evidence: Iterable[Evidence], differential: pd.DataFrame, any_difference: float
+) -> pd.DataFrame:
+    """One row for each source: the selection's positive genes against both nulls.
+
+    Disease genes are neighbours, so a connected selection from noise can beat the matched null.
+    ``fdr`` therefore asks for that test, adjusted over the sources, and for a positive gene that is
+    differential among all genes (``best_gene_fdr``). It is NaN if either cannot be tested.
+    """
     rows = [
         {
             "source": item.label,
@@ -160,7 +171,12 @@ def literature_tests(evidence: Iterable[Evidence]) -> pd.DataFrame:
             "p_value": item.paper_test["p_value"],
             "matched_expected": item.matched.null.mean() if item.matched else np.nan,
             "matched_p_value": item.matched.p_value if item.matched else np.nan,
+            "best_gene_fdr": differential.loc[item.positive_genes, "fdr"].min(),
         }
         for item in evidence
     ]
-    return pd.DataFrame(rows)
+    table = pd.DataFrame(rows)
+    if rows:
+        matched = false_discovery_rates(table["matched_p_value"].to_numpy())
+        table["fdr"] = np.maximum(matched, table["best_gene_fdr"]).clip(lower=any_difference)
+    return table

@@ -32,10 +32,27 @@ answers <- lapply(matrices, function(x) {
     with(table, list(log_fold_change = logFC, t = t, p_value = P.Value, fdr = adj.P.Val))
   })
 })
+
+# gene_set_test scales each gene by what the design without the class leaves of it.
+sets <- list(signal = 1:8, pair = 5:6, single = 7, noise = 9:20, wide = 3:40)
+fry_answers <- lapply(matrices[c("complete", "gaps")], function(x) {
+  lapply(designs, function(design) {
+    full <- model.matrix(design)
+    left <- t(apply(x, 1, function(gene) {
+      seen <- !is.na(gene)
+      gene[seen] <- qr.resid(qr(full[seen, -ncol(full), drop = FALSE]), gene[seen])
+      replace(round(gene, 12), !seen, 0)
+    }))
+    scaled <- left / pmax(sqrt(rowSums(left^2)), 1e-9)
+    table <- fry(scaled, sets, full, standardize = "none", sort = "none")
+    with(table, list(p_value = PValue, up = Direction == "Up"))
+  })
+})
 jsonlite::write_json(
   list(
     limma = as.character(packageVersion("limma")), y = y, age = age, batch = batch,
-    patient = patient, matrices = matrices, answers = answers
+    patient = patient, matrices = matrices, answers = answers, sets = lapply(sets, I),
+    fry = fry_answers
   ),
   "tests/reference/limma.json",
   digits = I(11), na = "null", auto_unbox = TRUE

@@ -1,20 +1,18 @@
 """The enrichment report's findings and methods, in sentences."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
 from ...data.literature_tables import disease_terms
 from ...data.study import Study
 from ...errors import examples
+from ...stats.any_difference import N_SHUFFLES
 from ...stats.enrichment import leading_terms
 from ...studies.chosen_genes import ChosenGenes
-from ...studies.enrichment import SECOND_COHORT, SIMULATED_SETS, THIS_COHORT, WHOLE
+from ...studies.enrichment import SECOND_COHORT, SIMULATED_SETS, THIS_COHORT, WHOLE, SetTests
 from ...studies.literature import Evidence
 from ...wording import counted, listed, p_text
-
-Terms = Mapping[tuple[str, str], pd.DataFrame]
-LEVEL = 0.05
 
 
 def selection_sentence(study: Study, chosen: ChosenGenes) -> str:
@@ -34,51 +32,55 @@ def findings(
     study: Study,
     chosen: ChosenGenes,
     overlaps: pd.DataFrame,
-    terms: Terms,
+    sets: SetTests,
     evidence: Sequence[Evidence],
+    found: pd.DataFrame,
     fdr: float,
 ) -> list[str]:
-    """What the report found, in plain words."""
-    simulated = ["gene sets"] * ((SIMULATED_SETS, WHOLE) in terms)
+    """``findings_table`` in plain words."""
+    simulated = ["gene sets"] * (SIMULATED_SETS in sets.on_all_genes)
     simulated += ["literature counts" for item in evidence if item.source == "simulated"]
-    return [
+    sentences = [
         f"The {listed(simulated)} are simulated: they say nothing of real biology."
         * bool(simulated),
         selection_sentence(study, chosen),
-        *_differential(overlaps, len(chosen.genes)),
-        *(_terms(name, terms, fdr) for name, part in terms if part == WHOLE),
-        *map(literature_sentence, evidence),
     ]
+    if sets.any_difference >= fdr:
+        tested = "genes and gene sets" if sets.terms else "genes"
+        return [
+            *sentences,
+            f"Over all {tested}, the classes do not differ clearly more than with shuffled labels "
+            f"({p_text(sets.any_difference)}). So nothing counts as a finding: the tables only "
+            "describe the selection, whose genes can share pathways and literature by chance.",
+        ]
+    claims = dict(list(found.groupby("kind")))
+    n_differential = claims["differential genes"]["count"].item()
+    sentences.append(
+        f"In this cohort, {n_differential} of the {len(chosen.genes)} genes are differential at "
+        f"FDR < {fdr:g}, a rate that allows for testing every gene."
+    )
+    if "replication" in claims:
+        second = overlaps[overlaps["cohort"] == SECOND_COHORT].iloc[0]
+        sentences.append(_replication(second, claims["replication"].iloc[0]))
+    sentences += [_terms(collection, sets, fdr) for collection in sets.on_all_genes]
+    for item, is_found in zip(evidence, found.query("kind == 'literature'")["found"], strict=True):
+        sentences.append(literature_sentence(item, is_found, fdr))
+    return sentences
 
 
-def _differential(overlaps: pd.DataFrame, n_genes: int) -> Iterator[str]:
-    for cohort, rows in overlaps.groupby("cohort", sort=False):
-        strict, nominal = rows.iloc[0], rows.iloc[-1]
-        row = strict if strict["n_differential"] else nominal
-        n_tested = row["n_selected"]
-        sentence = f"In {'this' if cohort == THIS_COHORT else 'the second'} cohort, "
-        if n_tested == 0:
-            yield f"{sentence}none of the genes could be tested."
-            continue
-        if row is nominal:
-            sentence += f"no gene at all reaches {strict['differential']}; "
-        sentence += (
-            f"{row['overlap']} of the {n_tested} {'testable ' * int(n_tested < n_genes)}genes are "
-            f"differential at {row['differential']}, against {_about(row['expected'])} by chance "
-            f"({p_text(row['p_value'])})."
-        )
-        if cohort == SECOND_COHORT:
-            sentence += (
-                f" Of all {n_tested}, {row['same_direction']} change in the same direction as in "
-                "the first, where chance would give half."
-            )
-        elif row["p_value"] < LEVEL:
-            sentence += " If these samples chose the genes, that is so by construction."
-        yield sentence
+def _replication(overlap: pd.Series, claim: pd.Series) -> str:
+    if overlap["n_selected"] == 0 or pd.isna(claim["fdr"]):
+        return "In the second cohort, none of the genes could be tested."
+    verdict = "the change is confirmed" if claim["found"] else "that is within chance"
+    return (
+        f"In the second cohort, {overlap['same_direction']} of {overlap['n_selected']} testable "
+        f"genes change in the same direction as in the first. Tested as one score, {verdict} "
+        f"({p_text(claim['fdr'])})."
+    )
 
 
-def _terms(collection: str, terms: Terms, fdr: float) -> str:
-    table = terms[collection, WHOLE]
+def _terms(collection: str, sets: SetTests, fdr: float) -> str:
+    table = sets.terms[collection, WHOLE]
     significant = table[table["fdr"] < fdr]
     if significant.empty:
         sentence = f"no set is enriched at FDR < {fdr:g} ({len(table):,} tested)"
@@ -92,19 +94,20 @@ def _terms(collection: str, terms: Terms, fdr: float) -> str:
         )
     parts = [
         part
-        for (name, part), tested in terms.items()
+        for (name, part), tested in sets.terms.items()
         if name == collection and part != WHOLE and tested["fdr"].min() < fdr
     ]
     if parts:
-        sentence += (
-            f". Tested alone, with no allowance for their number, these parts have enriched sets: "
-            f"{examples(parts, 3)}"
-        )
+        sentence += f". These parts have enriched sets of their own: {examples(parts, 3)}"
+    differing = sets.on_all_genes[collection].query("fdr < @fdr")["gene_set"]
+    sentence += f". Whatever the selection, the classes differ in {counted(len(differing), 'set')}"
+    if len(differing):
+        sentence += f", most clearly in {differing.iloc[0]}"
     return f"{collection}: {sentence}."
 
 
-def literature_sentence(item: Evidence) -> str:
-    """One source's two tests, and what they mean together."""
+def literature_sentence(item: Evidence, is_found: bool, fdr: float) -> str:
+    """One source's counts, and whether they are a finding."""
     test, matched = item.paper_test, item.matched
     if "pmi" in item.scores and not (item.scores["n_disease"] > 0).any():
         return f"No document in {item.label} names the disease, so no gene has a PMI."
@@ -117,15 +120,25 @@ def literature_sentence(item: Evidence) -> str:
             f"{sentence}. Only {test['set_size']:,} of all {test['n_background']:,} genes do, "
             "so this says little."
         )
-    sentence += f", against {_about(test['expected'])} by chance ({p_text(test['p_value'])})"
     if matched is None:
-        return f"{sentence}. This test is not corrected for how well genes are studied."
+        return (
+            f"{sentence}. With no network or publication counts to tell how well they are "
+            "studied, this is no finding."
+        )
     sentence += (
-        f" and {_about(matched.null.mean())} in sets matched on "
-        f"{listed(matched.balance.index)} ({p_text(matched.p_value)})."
+        f", against {_about(matched.null.mean())} in sets matched on "
+        f"{listed(matched.balance.index)}"
     )
-    if test["p_value"] < LEVEL <= matched.p_value:
-        sentence += " The excess may only reflect that these genes are well studied."
+    if is_found:
+        return f"{sentence} ({p_text(matched.p_value)}), and they include a differential gene."
+    if matched.p_value < fdr:
+        return (
+            f"{sentence}. This is no finding: the excess does not hold once the genes' own "
+            "differences and the number of tests are allowed for."
+        )
+    sentence += f", which is within chance ({p_text(matched.p_value)})."
+    if test["p_value"] < fdr:
+        sentence += " Their excess over all genes may only reflect that they are well studied."
     return sentence
 
 
@@ -133,28 +146,36 @@ def methods(
     study: Study,
     chosen: ChosenGenes,
     differential: Mapping[str, pd.DataFrame],
-    terms: Terms,
+    sets: SetTests,
     evidence: Sequence[Evidence],
     set_sizes: tuple[int, int],
     disease: str | Sequence[str],
 ) -> str:
     """The methods paragraph, filled from the run."""
     design = ["paired by patient"] * differential[THIS_COHORT].attrs["paired"]
-    if study.covariates is not None:
-        design.append(f"adjusted for {listed(study.covariates.columns)}")
+    if study.factors is not None:
+        design.append(f"adjusted for {listed(study.factors.columns)}")
     sentences = [
         selection_sentence(study, chosen).replace("This report examines", "We examined"),
         ", ".join(
             ["Differential expression was assessed by moderated t-tests (Smyth 2004)", *design]
         )
         + ", with the Benjamini–Hochberg adjustment.",
-        "Over-representation was tested with Fisher's one-sided exact test.",
     ]
-    if collections := [name for name, part in terms if part == WHOLE]:
+    if SECOND_COHORT in differential:
         sentences.append(
-            f"The sets of {listed(collections)} were cut to the background and tested if "
-            f"{set_sizes[0]} to {set_sizes[1]} genes remained. False discovery rates were computed "
-            "within each collection and part, over all tested sets. Terms whose selected genes "
+            "In the second cohort, the selected genes, signed by their change in the first, were "
+            "tested as one set by a one-sided fry test."
+        )
+    if collections := list(sets.on_all_genes):
+        sentences.append(
+            f"The sets of {listed(collections)} were tested if {set_sizes[0]} to {set_sizes[1]} "
+            "of their genes were in the background. With the same design, each was tested for a "
+            "class difference by limma's fry on standardised genes and by a sum of squares, "
+            "joined by Bonferroni's rule. As genepen's own rule, a set's p-value for enrichment "
+            "was the larger of that and of Fisher's one-sided test of its overlap with the "
+            "selection; for a part, Fisher's was multiplied by the number of parts. False "
+            "discovery rates were computed over all collections. Terms whose selected genes "
             "had a Jaccard index of at least 0.5 with a stronger term's were grouped under it."
         )
     named = " or ".join(f"“{term}”" for term in disease_terms(disease)) or "the disease"
@@ -174,8 +195,13 @@ def methods(
     if matched := next((item.matched for item in evidence if item.matched), None):
         sentences.append(
             f"As genepen's own addition, it was also compared with {len(matched.null):,} matched "
-            "random sets."
+            "random sets. An excess counted only against these, and if it included a "
+            "differential gene."
         )
+    sentences.append(
+        f"No finding was reported unless a test of all genes and sets against {N_SHUFFLES:,} "
+        "shuffles of the labels showed a difference between the classes."
+    )
     return " ".join(sentences)
 
 

@@ -10,10 +10,10 @@ from ...plot.style import WIDTH
 from ...plot.volcano import plot_volcano
 from ...stats.enrichment import leading_terms
 from ...studies.chosen_genes import ChosenGenes
-from ...studies.enrichment import SIMULATED_SETS, THIS_COHORT, WHOLE
-from ...studies.literature import Evidence, literature_tests
+from ...studies.enrichment import SIMULATED_SETS, THIS_COHORT, WHOLE, SetTests
+from ...studies.literature import Evidence
 from ..page import Report
-from .enrichment import Terms, corpus_size, literature_sentence
+from .enrichment import corpus_size, literature_sentence
 
 TERM_COLUMNS = ["gene_set", "overlap", "set_size", "p_value", "fdr", "similar_terms", "genes"]
 TERMS_PER_PART = 3
@@ -40,13 +40,12 @@ def show_differential(
     report.table("genes", selected, "The selected genes.", rows=10)
 
 
-def show_gene_sets(report: Report, terms: Terms, fdr: float) -> None:
-    """Each collection's dot plot and leading terms, and the table of all tests."""
-    if not terms:
+def show_gene_sets(report: Report, sets: SetTests, fdr: float) -> None:
+    """Each collection's dot plot and leading terms, then the tables of all tests."""
+    if not (terms := sets.terms):
         report.text("No gene sets were given. Set gene_sets to a GMT file, or to reactome.")
         return
-    collections = [name for name, part in terms if part == WHOLE]
-    for number, collection in enumerate(collections, start=1):
+    for number, collection in enumerate(sets.on_all_genes, start=1):
         suffix = f"_{number}" * (number > 1)
         if collection == SIMULATED_SETS:
             report.notice(
@@ -78,9 +77,22 @@ def show_gene_sets(report: Report, terms: Terms, fdr: float) -> None:
             caption = f"{collection}: the strongest terms of each part, tested on its own."
             report.table(f"terms_by_part{suffix}", _stacked(best, "part"), caption)
     report.table("gene_sets", _stacked(terms, "collection", "part"), "Every test.", rows=0)
+    report.table(
+        "gene_sets_all_genes",
+        _stacked(sets.on_all_genes, "collection").sort_values("p_value", kind="stable"),
+        "The sets that differ most between the classes, whatever the selection. A positive t "
+        "means higher in cases; the mixed test also sees changes in both directions.",
+        rows=10,
+    )
 
 
-def show_literature(report: Report, evidence: Sequence[Evidence], chosen: ChosenGenes) -> None:
+def show_literature(
+    report: Report,
+    evidence: Sequence[Evidence],
+    tests: pd.DataFrame,
+    chosen: ChosenGenes,
+    fdr: float,
+) -> None:
     """Each source's scores and matched null, then the tests side by side."""
     if not evidence:
         report.text(
@@ -88,15 +100,16 @@ def show_literature(report: Report, evidence: Sequence[Evidence], chosen: Chosen
             "literature_scores and pubmed."
         )
         return
-    for item in evidence:
+    for item, rate in zip(evidence, tests["fdr"], strict=True):
         if item.source == "simulated":
             report.notice("These counts are simulated. Set disease and a source for real ones.")
-        report.text(literature_sentence(item))
+        report.text(literature_sentence(item, rate < fdr, fdr))
         _show_source(report, item, chosen)
     report.table(
         "literature_tests",
-        literature_tests(evidence),
-        "Selected genes with a positive score, against all genes and against matched sets.",
+        tests,
+        "Selected genes with a positive score, against all genes and against matched sets. "
+        "Only fdr decides a finding.",
         rows=None,
     )
     if balance := {

@@ -1,6 +1,7 @@
 """The enrichment notebook's cells, run in this process, and what they write and say."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,12 +13,9 @@ from genepen_lib.data.gene_sets import write_gmt
 from genepen_lib.data.pubmed import PubMed
 from genepen_lib.data.simulation import demo_study
 from genepen_lib.report import page
-from genepen_lib.report.narratives.enrichment import findings as findings_of
 from genepen_lib.report.narratives.enrichment import literature_sentence
 from genepen_lib.report.schema import packaged
 from genepen_lib.stats.literature import MatchedTest
-from genepen_lib.studies.chosen_genes import choose_genes
-from genepen_lib.studies.enrichment import differential_overlaps, differential_tables
 from genepen_lib.studies.literature import Evidence
 
 
@@ -47,7 +45,7 @@ def test_the_demo_says_that_it_is_simulated_and_finds_the_planted_signal(run, tm
     findings, table = run(n_genes=30)
     assert findings.startswith("The gene sets and literature counts are simulated")
     assert (table("leading_terms")["fdr"] < 0.05).sum() >= 1
-    assert table("literature_tests").loc[0, "matched_p_value"] < 0.05
+    assert table("findings")["found"].all()
     assert {"pmi", "n_gene", "n_both", "n_disease"} <= set(table("literature_simulated"))
     figures = {path.stem for path in (tmp_path / "figures").iterdir()}
     assert figures == {"volcano", "gene_sets", "literature_simulated"}
@@ -89,6 +87,7 @@ def test_modules_a_second_cohort_and_the_users_own_files(run, tmp_path):
     second = table("differential_overlap").iloc[-1]
     assert second["cohort"] == "second cohort"
     assert second["p_value"] < 0.001 and second["same_direction"] >= 19
+    assert "Tested as one score, the change is confirmed" in findings
 
 
 def test_parkinsons_with_reactome_and_the_public_literature(run, public_data):
@@ -112,7 +111,7 @@ def test_parkinsons_with_reactome_and_the_public_literature(run, public_data):
         publications=literature / "gene2pubmed_counts.tsv.gz",
     )
     assert "PRKN" in set(table("genes")["gene"])  # Listed under its old symbol
-    assert table("leading_terms").loc[0, "fdr"] < 0.05
+    assert table("gene_sets")["overlap_p_value"].min() < 1e-4
     assert table("literature_tests").loc[0, "matched_p_value"] < 0.01
     assert table("literature_abstracts_all")["n_both"].sum() > 0
 
@@ -121,19 +120,28 @@ def test_parkinsons_with_reactome_and_the_public_literature(run, public_data):
 def test_an_excess_that_matching_removes_is_doubted(matched_count, is_doubted):
     test = {"n_selected": 20, "overlap": 8, "expected": 1.0, "n_background": 900, "p_value": 1e-5}
     matched = MatchedTest(8, np.full(99, matched_count), pd.DataFrame(index=["degree"]))
-    evidence = Evidence("scores", "a table", pd.DataFrame({"score": [1.0]}), test, matched)
-    assert ("well studied" in literature_sentence(evidence)) == is_doubted
+    scores = pd.DataFrame({"score": [1.0]})
+    evidence = Evidence("scores", "a table", scores, scores.index, test, matched)
+    assert ("well studied" in literature_sentence(evidence, False, 0.05)) == is_doubted
 
 
-def test_the_differential_finding_says_only_what_was_tested_and_found():
+def test_a_selection_from_shuffled_labels_gives_no_finding(run, tmp_path, monkeypatch):
     study = demo_study()
-    table = differential_tables(study)["this cohort"]
-    dull = table["p_value"].nlargest(5).index
-    chosen = choose_genes(study, dull)
-    tables = {"this cohort": table.mask(table.index.to_series() == dull[0], axis=0)}
-    tables["second cohort"] = table.drop(dull).reindex(table.index)
-    *_, first, second = findings_of(
-        study, chosen, differential_overlaps(tables, chosen), {}, [], 0.05
-    )
-    assert "0 of the 4 testable genes" in first and "by construction" not in first
-    assert second == "In the second cohort, none of the genes could be tested."
+    study = replace(study, y=study.y.sample(frac=1, random_state=0).set_axis(study.y.index))
+    monkeypatch.setattr(page.Report, "study", lambda *_: study)
+    genes, adjacency = study.X.columns, study.network.adjacency
+    neighbours = {gene: genes[adjacency[[row]].indices] for row, gene in enumerate(genes)}
+    write_gmt(neighbours, tmp_path / "neighbours.gmt")
+    findings, table = run(gene_sets=str(tmp_path / "neighbours.gmt"), n_genes=30)
+    sets = table("gene_sets")
+    assert sets["fdr"].min() > 0.05 > len(sets) * sets["overlap_p_value"].min()
+    assert not table("findings")["found"].any()
+    assert "nothing counts as a finding" in findings and "enriched" not in findings
+
+
+def test_a_second_cohort_without_the_genes(run, monkeypatch):
+    study, second = demo_study(), demo_study(cohort=1)
+    second = replace(second, X=second.X.drop(columns=study.true_genes), network=None)
+    monkeypatch.setattr(page.Report, "load", lambda *_: second)
+    findings, _ = run(genes=list(study.true_genes), second_cohort={"expression": "second.tsv"})
+    assert "In the second cohort, none of the genes could be tested." in findings

@@ -1,0 +1,57 @@
+"""Whether the classes differ at all, by shuffling the labels."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse, stats
+
+from .class_design import Floats, adjusted, class_design, unit_profiles
+
+N_SHUFFLES, SHUFFLES_AT_ONCE = 2000, 200
+
+
+def any_difference_p_value(
+    X: pd.DataFrame,
+    y: ArrayLike,
+    membership: sparse.csr_array,
+    covariates: pd.DataFrame | None = None,
+    groups: ArrayLike | None = None,
+    seed: int = 0,
+) -> float:
+    """The share of shuffles whose genes, or sets (rows of ``membership``), differ as much.
+
+    Unlike the t-tests, this holds its level when one class is small and genes are skewed. Pairs
+    swap their labels; with covariates, what they leave of the class is shuffled.
+    """
+    values, design, paired = class_design(X, y, covariates, groups)
+    genes, contrast, _ = unit_profiles(values, design)
+    membership, rng = membership.astype(float), np.random.default_rng([seed, 6])
+    sums = _unit_rows(membership @ genes)
+
+    def shuffled() -> Floats:
+        copies = np.tile(contrast, (SHUFFLES_AT_ONCE, 1))
+        drawn = (
+            copies * rng.choice([-1, 1], copies.shape) if paired else rng.permuted(copies, axis=1)
+        )
+        return _unit_rows(adjusted(drawn.T, design)[0].T).T
+
+    pilot = membership @ (genes @ shuffled()) ** 2
+    centre, spread = pilot.mean(axis=1, keepdims=True), pilot.std(axis=1, keepdims=True) + 1e-6
+
+    def statistics(contrasts: Floats) -> Floats:
+        """The best gene, all genes, and the best set in one direction and in both."""
+        squares = (genes @ contrasts) ** 2
+        shifts, mixed = (sums @ contrasts) ** 2, (membership @ squares - centre) / spread
+        best = [rows.max(axis=0, initial=-np.inf) for rows in (squares, shifts, mixed)]
+        return np.array([*best, squares.mean(axis=0)])
+
+    draws = [statistics(shuffled()) for _ in range(N_SHUFFLES // SHUFFLES_AT_ONCE)]
+    # Rounded, so that a shuffle which repeats the labels ties with them.
+    table = np.hstack([statistics(contrast[:, None]), *draws]).round(9)
+    ranks = stats.rankdata(-table, "max", axis=1)
+    best_rank = ranks.min(axis=0) + ranks.mean(axis=0) / table.size  # The mean only breaks ties.
+    return float(np.mean(best_rank[1:] <= best_rank[0]))
+
+
+def _unit_rows(rows: Floats) -> Floats:
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6)

@@ -1,0 +1,130 @@
+"""The linear model that the tests of genes and of gene sets share: class, covariates, patients."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from scipy import linalg
+
+from ..errors import InputError, examples
+
+Floats = NDArray[np.float64]
+LEAST_INFORMATION = 1e-10  # A class column with a smaller sum of squares cannot be tested.
+
+
+def class_design(
+    X: pd.DataFrame | ArrayLike,
+    y: ArrayLike,
+    covariates: pd.DataFrame | None,
+    groups: ArrayLike | None,
+) -> tuple[Floats, Floats, bool]:
+    """The values, a design whose first column is the class, and whether the rows are pairs."""
+    frame = pd.DataFrame(X)
+    samples = frame.index if isinstance(X, pd.DataFrame) else None
+    values = frame.to_numpy(dtype=float)
+    is_case = _by_sample(y, "y", samples, len(frame)).to_numpy().ravel()
+    if set(is_case.tolist()) != {0, 1}:
+        found = examples(pd.unique(is_case))
+        raise InputError(f"y must hold 1 for cases and 0 for controls, but holds {found}.")
+    if np.isinf(values).any():
+        raise InputError("X holds infinite values. Was the logarithm of zero taken?")
+    # Shifting by an observed value leaves a constant gene exactly zero, free of rounding noise.
+    values = values - np.fmax.reduce(values, axis=0)
+
+    design = np.column_stack([is_case.astype(float), np.ones(len(frame))])
+    if covariates is not None:
+        design = np.hstack(
+            [design, *_encoded(_by_sample(covariates, "covariates", samples, len(frame)))]
+        )
+    paired = False
+    if groups is not None:
+        patients = pd.factorize(_by_sample(groups, "groups", samples, len(frame)).iloc[:, 0])[0]
+        if (patients < 0).any():
+            raise InputError("groups lacks the patient of some samples.")
+        values, design, paired = _account_for_patients(values, design, patients)
+    return values, design, paired
+
+
+def adjusted(values: Floats, design: Floats) -> tuple[Floats, Floats, int]:
+    """The values and the class, less what the other columns explain, and the dimensions left."""
+    nuisance = linalg.orth(design[:, 1:], rcond=1e-9)
+    residuals = values - nuisance @ (nuisance.T @ values)
+    contrast = design[:, 0] - nuisance @ (nuisance.T @ design[:, 0])
+    return residuals, contrast, len(values) - nuisance.shape[1]
+
+
+def incomplete_blocks(values: Floats) -> Iterator[tuple[NDArray[np.bool_], list[int]]]:
+    """The genes with missing values, grouped by the rows that measured them: (rows, genes)."""
+    observed = ~np.isnan(values)
+    blocks: dict[bytes, list[int]] = {}
+    for gene in np.flatnonzero(~observed.all(axis=0)).tolist():
+        blocks.setdefault(observed[:, gene].tobytes(), []).append(gene)
+    return ((observed[:, genes[0]], genes) for genes in blocks.values())
+
+
+def unit_profiles(values: Floats, design: Floats) -> tuple[Floats, Floats, int]:
+    """The adjusted genes (as rows) and class, of length one, and the dimensions they lie in."""
+    residuals, contrast, n_dimensions = adjusted(np.nan_to_num(values), design)
+    if contrast @ contrast <= LEAST_INFORMATION:
+        raise InputError("The class effect cannot be estimated: the covariates determine it.")
+    if n_dimensions < 2:
+        raise InputError("The samples are too few to estimate the gene sets' variances.")
+    for rows, genes in incomplete_blocks(values):
+        residuals[:, genes] = 0
+        if rows.any():
+            block = np.ix_(rows, np.array(genes))
+            residuals[block] = adjusted(values[block], design[rows])[0]
+    lengths = np.linalg.norm(residuals, axis=0)
+    lengths[lengths <= 1e-9 * np.fmax.reduce(np.abs(values), axis=0, initial=0)] = np.inf
+    profiles = np.ascontiguousarray((residuals / lengths).T)
+    return profiles, contrast / np.linalg.norm(contrast), n_dimensions
+
+
+def _by_sample(
+    values: ArrayLike, name: str, samples: pd.Index | None, n_samples: int
+) -> pd.DataFrame:
+    """Per-sample values in the order of the matrix."""
+    table = pd.DataFrame(values)
+    is_named = isinstance(values, pd.Series | pd.DataFrame)
+    if is_named and samples is not None and not table.index.equals(samples):
+        if table.index.is_unique and samples.isin(table.index).all():
+            return table.loc[samples]
+        if not isinstance(table.index, pd.RangeIndex) and not isinstance(samples, pd.RangeIndex):
+            raise InputError(f"{name} does not name the samples of X ({examples(samples, 3)}).")
+    if len(table) != n_samples:
+        raise InputError(f"{name} has {len(table)} rows, but X has {n_samples} samples.")
+    return table
+
+
+def _encoded(covariates: pd.DataFrame) -> list[Floats]:
+    """Design columns: standardised numbers, and one indicator for each category."""
+    blocks = []
+    for _, column in covariates.items():
+        if pd.api.types.is_numeric_dtype(column):
+            numbers = column.astype(float)
+            scores = ((numbers - numbers.mean()) / numbers.std()).fillna(0)
+            blocks.append(scores.to_numpy()[:, None])
+        else:
+            blocks.append(pd.get_dummies(column, dummy_na=True).to_numpy(dtype=float))
+    return blocks
+
+
+def _account_for_patients(
+    values: Floats, design: Floats, patients: NDArray[np.intp]
+) -> tuple[Floats, Floats, bool]:
+    """Average repeated samples, and compare within patients if the study is paired."""
+    units = 2 * patients + design[:, 0].astype(int)
+    if len(np.unique(units)) < len(units):
+        values = pd.DataFrame(values).groupby(units).mean().to_numpy()
+        design = pd.DataFrame(design).groupby(units).mean().to_numpy()
+        patients = np.unique(units) // 2
+    # Pairing discards unpaired samples, whereas ignoring a few pairs is only conservative.
+    paired = bool(np.mean(np.bincount(patients)[patients] == 2) >= 0.5)
+    if paired:  # Differences within pairs give the same fit as a term for each patient.
+        order = np.lexsort((design[:, 0], patients))
+        second = np.flatnonzero(np.diff(patients[order]) == 0) + 1
+        cases, controls = order[second], order[second - 1]
+        values = values[cases] - values[controls]
+        design = np.round(design[cases] - design[controls], 12)
+    return values, design, paired

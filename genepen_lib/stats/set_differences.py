@@ -1,0 +1,83 @@
+"""Whether each gene set differs between the classes, allowing for its genes' correlation."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import special
+
+from ..data.identifiers import GeneNames
+from ..errors import InputError
+from ..parameter_types import InputFile
+from .class_design import Floats, class_design, unit_profiles
+from .enrichment import as_gene_sets, set_membership, sets_of_size
+from .significance import false_discovery_rates, quadratic_p_values
+
+
+def gene_set_test(
+    X: pd.DataFrame,
+    y: ArrayLike,
+    gene_sets: Mapping[str, Iterable[object]],
+    covariates: pd.DataFrame | None = None,
+    groups: ArrayLike | None = None,
+    *,
+    min_size: int = 1,
+    max_size: int | None = None,
+    hgnc: InputFile | GeneNames | None = None,
+) -> pd.DataFrame:
+    """Test every gene set, on all of its genes, for a difference between cases and controls.
+
+    Genes are adjusted for the covariates and scaled to one variance. limma's ``fry`` then tests
+    for a shift in one direction, and a sum of squares for changes in both.
+
+    Parameters
+    ----------
+    X, y, covariates, groups : as for ``differential_expression``. A missing value adds nothing to
+        its sets, and a gene that does not vary is left out.
+    gene_sets, min_size, max_size, hgnc : as for ``enrich``, with the genes of ``X`` as background.
+
+    Returns
+    -------
+    One row per tested set, the smallest p first: ``gene_set``, ``set_size``, fry's ``t`` (positive
+    if higher in cases), ``fry_p_value``, ``mixed_p_value``, ``p_value`` (twice the smaller of the
+    two) and its ``fdr``.
+    """
+    sets, genes = as_gene_sets(gene_sets), pd.DataFrame(X).columns
+    if not genes.is_unique:
+        raise InputError(f"X has several columns named {genes[genes.duplicated()][0]}.")
+    profiles, contrast, n_dimensions = unit_profiles(*class_design(X, y, covariates, groups)[:2])
+    varies = profiles.any(axis=1)
+    profiles, membership = profiles[varies], set_membership(sets, genes, hgnc)[:, varies]
+    rows = sets_of_size(membership, min_size, max_size)
+    membership = membership[rows].astype(float)
+
+    sums = membership @ profiles
+    shift = sums @ contrast
+    variance = np.square(sums - np.outer(shift, contrast)).sum(axis=1) / (n_dimensions - 1)
+    t = shift / np.sqrt(np.maximum(variance, 1e-20))
+    fry = 2 * special.stdtr(n_dimensions - 1, -np.abs(t))
+
+    members = np.split(membership.indices, membership.indptr[1:-1])
+    eigenvalues = [_eigenvalues(profiles[columns])[-n_dimensions:] for columns in members]
+    mixed = quadratic_p_values(membership @ (profiles @ contrast) ** 2, eigenvalues, n_dimensions)
+
+    p_values = np.minimum(2 * np.minimum(fry, mixed), 1)
+    table = pd.DataFrame(
+        {
+            "gene_set": sets.names[rows],
+            "set_size": np.diff(membership.indptr),
+            "t": t,
+            "fry_p_value": fry,
+            "mixed_p_value": mixed,
+            "p_value": p_values,
+            "fdr": false_discovery_rates(p_values),
+        }
+    )
+    return table.sort_values("p_value", kind="stable", ignore_index=True)
+
+
+def _eigenvalues(profiles: Floats) -> np.ndarray:
+    """Those of a set's correlation matrix, ascending, from the smaller of the two products."""
+    narrow = profiles if len(profiles) <= profiles.shape[1] else profiles.T
+    return np.linalg.eigvalsh(narrow @ narrow.T)
