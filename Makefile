@@ -2,16 +2,28 @@
 # as one made from environment.yml, name its programs' folder: make test BIN=$CONDA_PREFIX/bin
 PYTHON ?= python3
 BIN ?= .venv/bin
+TEST_OPTIONS ?= --numprocesses=auto --maxprocesses=4 --dist=worksteal
 installed = $(if $(filter .venv/bin,$(BIN)),.venv/installed-$(1))
 
-.PHONY: demo test lint lab
+.PHONY: demo test test-lowest lint lab
 .PRECIOUS: .venv/installed-%
 
 demo: $(call installed,lab)
 	$(BIN)/genepen run params/demo.yaml -o outputs/demo
 
 test: lint
-	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=worksteal
+	$(BIN)/pytest $(TEST_OPTIONS)
+
+# The tests on the lowest version of each dependency that pyproject.toml allows.
+test-lowest:
+	$(PYTHON) -m venv --clear .venv-lowest
+	.venv-lowest/bin/python -m pip install --quiet uv
+	.venv-lowest/bin/uv pip compile --quiet --python .venv-lowest pyproject.toml --no-deps \
+		--extra excel --extra h5ad --extra dask --extra lab --resolution lowest-direct \
+		--only-binary :all: --output-file .venv-lowest/lowest.txt
+	.venv-lowest/bin/uv pip install --quiet --python .venv-lowest \
+		--constraints .venv-lowest/lowest.txt --editable ".[test,lab]"
+	.venv-lowest/bin/pytest $(TEST_OPTIONS)
 
 lint: $(call installed,test)
 	$(BIN)/ruff check .
