@@ -98,18 +98,9 @@ def orient(matrix: Matrix, rows_score: float, columns_score: float, evidence: st
     return replace(matrix if rows_score > columns_score else matrix.transposed(), oriented=True)
 
 
-def check_matrix(matrix: Matrix, notes: list[str]) -> Matrix:
-    """Refuse samples that cannot be used, and drop the features that are not measurements."""
-    samples, features, values = matrix.rows.index, matrix.columns.index, matrix.values
-    if not np.isfinite(values.sum()):
-        if (infinite := np.isinf(values)).any():
-            sample, feature = np.argwhere(infinite)[0]
-            raise InputError(
-                f"{matrix.name}: {features[feature]!r} is infinite in {samples[sample]!r}. "
-                "Write NA for a missing value, or give the values before their logarithm."
-            )
-        if (empty := np.isnan(values).all(axis=1)).any():
-            raise InputError(f"{matrix.name} has no values for {examples(samples[empty])}.")
+def drop_tallies(matrix: Matrix, notes: list[str]) -> Matrix:
+    """Drop the features that are not measurements."""
+    features = matrix.columns.index
     is_tally = np.array([_TALLY.fullmatch(name) is not None for name in features.tolist()])
     if is_tally.any():
         notes.append(f"Left out {examples(features[is_tally])}: tallies, not genes.")

@@ -12,12 +12,13 @@ from ..errors import InputError, examples
 from ..parameter_types import Count, InputFile, Share
 from . import preprocessing, scaling, traits
 from .alignment import MIN_SHARED_GENES, as_network
-from .expression_files import Expression, Format, check_matrix
+from .expression_files import Expression, Format, drop_tallies
 from .identifiers import Change, read_hgnc
 from .network import Network
 from .network_files import NetworkFormat, read_network, rename_genes
 from .preprocessing import Collapse, Normalization
 from .probes import Probes, assign_genes, gene_entries
+from .quality import failed_samples, refuse_failures
 from .samples import Samples, read_with_samples
 from .scaling import Scale
 from .study import Study
@@ -37,6 +38,7 @@ def load_study(
     groups_pattern: str | None = None,
     covariates: str | list[str] | None = None,
     batch: str | None = None,
+    exclude: str | list[str] | None = None,
     probes: Probes | None = None,
     gene_column: str | None = None,
     hgnc: InputFile | None = None,
@@ -74,8 +76,12 @@ def load_study(
     label : the column of classes; by default the one called "label".
     case, control : the class, or classes, on each side. Naming ``control`` leaves others out.
     label_pattern, groups_pattern : a regular expression that takes the value out of longer text.
-    groups : the column of patients, whose samples share a fold.
-    covariates, batch : columns that models adjust for, and one that is checked for confounding.
+    groups : the column of patients, whose samples share a fold. So do copies of a sample.
+    covariates : columns that models adjust for.
+    batch : the column of batches. Every gene test and model adjusts for it: each batch is centred
+        on its training samples, and genes get no credit for what the batch predicts. See
+        docs/cross-validation.md#batches.
+    exclude : samples to leave out, before anything is estimated from them.
     probes : a table from probes to genes, a chip file, a GPL annotation or its accession.
     gene_column : the column of gene names in ``probes``, or else in ``expression``.
     hgnc : HGNC's complete set, or ``hgnc`` to download it, to bring the genes of matrix and
@@ -110,6 +116,7 @@ def load_study(
         samples,
         [label or "label", *filter(None, [groups, batch]), *covariates],
         notes,
+        exclude=exclude,
         format=format,
         sample_column=sample_column,
         drop_unmatched=drop_unmatched,
@@ -123,7 +130,11 @@ def load_study(
         raise InputError(f"{column.name!r} holds the classes, so it cannot be a covariate.")
     labels = traits.extract(column, label_pattern, "label_pattern")
     y, case_name, control_name = traits.choose_classes(labels, case, control, matrix.rows, notes)
-    matrix = check_matrix(matrix.take_rows(matrix.rows.index.isin(y.index)), notes)
+    matrix = drop_tallies(matrix.take_rows(matrix.rows.index.isin(y.index)), notes)
+    detected = scaling.detect_scale(matrix.values, matrix.columns.index)
+    are_counts = (detected if scale == "auto" else scale) == "counts"
+    failed = failed_samples(matrix.values, matrix.rows.index, matrix.columns.index, are_counts)
+    refuse_failures(failed, matrix.name)
     counts = {"samples_read": samples_read, "rows_read": len(matrix.columns)}
 
     names = None if hgnc is None else read_hgnc(hgnc)
@@ -155,7 +166,6 @@ def load_study(
     genes, lost = assign_genes(matrix.columns.index, entries, names, notes)
     genes, missing = preprocessing.drop_mostly_missing(matrix, genes, max_missing, notes)
 
-    detected = scaling.detect_scale(matrix.values, matrix.columns.index)
     if scale == "auto":
         scaling.check_one_scale(matrix.values, matrix.rows.index, matrix.name)
     transform = preprocessing.choose_transform(

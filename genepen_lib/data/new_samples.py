@@ -9,12 +9,13 @@ import pandas as pd
 
 from ..errors import InputError, examples
 from ..parameter_types import InputFile
-from .expression_files import Expression, Format, check_matrix
+from .expression_files import Expression, Format, drop_tallies
 from .identifiers import read_hgnc
 from .loading import load_study
 from .matrix import Matrix
 from .preprocessing import Transform, choose_transform, collapse_probes, standardized
 from .probes import Probes, assign_genes, gene_entries
+from .quality import describe_failures, failed_samples
 from .samples import Samples, read_with_samples
 from .scaling import LARGEST_LOG, SCALE_WORDS, Scale, check_one_scale, detect_scale
 from .study import Study
@@ -27,7 +28,10 @@ WHOLE_PROFILE = 5000
 
 @dataclass(frozen=True, eq=False)
 class NewSamples:
-    """``X`` has the study's genes that the new file measures, in the study's order."""
+    """``X`` has the study's genes that the new file measures, in the study's order.
+
+    A failed sample has only missing values, so that no model scores it; ``notes`` gives the cause.
+    """
 
     X: pd.DataFrame
     covariates: pd.DataFrame | None
@@ -40,6 +44,7 @@ def load_samples(
     *,
     samples: Samples | None = None,
     covariates: list[str] | None = None,
+    exclude: str | list[str] | None = None,
     probes: Probes | None = None,
     gene_column: str | None = None,
     hgnc: InputFile | None = None,
@@ -66,6 +71,7 @@ def load_samples(
         ["label", *(covariates or [])],
         notes,
         known_features={name for gene, rows in recorded.items() for name in (gene, *rows)},
+        exclude=exclude,
         format=format,
         sample_column=sample_column,
         drop_unmatched=drop_unmatched,
@@ -74,7 +80,8 @@ def load_samples(
         layer=layer,
         decimal=decimal,
     )
-    matrix = check_matrix(matrix, notes)
+    rows = matrix.rows
+    matrix = _without_failures(drop_tallies(matrix, notes), preprocessing, scale, notes)
     known = pd.Index(list(recorded)) if recorded else None
     entries = gene_entries(matrix, expression, probes, gene_column, known, notes)
     genes, _ = assign_genes(matrix.columns.index, entries, read_hgnc(hgnc) if hgnc else None, [])
@@ -87,8 +94,8 @@ def load_samples(
         X = X[known[known.isin(X.columns)]]
     if preprocessing.get("standardize_samples"):
         X = standardized(X)
-    found = find_covariates(matrix.rows, covariates, where, decimal) if covariates else None
-    return NewSamples(X, found, tuple(notes))
+    found = find_covariates(rows, covariates, where, decimal) if covariates else None
+    return NewSamples(X.reindex(rows.index), found, tuple(notes))
 
 
 def load_like(preprocessing: dict[str, Any], **arguments: Any) -> Study:
@@ -97,13 +104,25 @@ def load_like(preprocessing: dict[str, Any], **arguments: Any) -> Study:
     shared = inspect.signature(load_samples).parameters.keys() - {"covariates"}
     options = {name: value for name, value in arguments.items() if name in shared}
     new = load_samples(preprocessing=preprocessing, **options)
-    return replace(
-        study,
-        X=new.X.loc[study.y.index],
-        network=None if study.network is None else study.network.restrict(new.X.columns),
-        notes=new.notes,
-        preprocessing=preprocessing,
-    )
+    return replace(study, X=new.X.loc[study.y.index], notes=new.notes, preprocessing=preprocessing)
+
+
+def _without_failures(
+    matrix: Matrix, preprocessing: dict[str, Any], scale: Scale | Literal["auto"], notes: list[str]
+) -> Matrix:
+    """The sound samples, so that a failed one bears on nobody's scale or score."""
+    values, samples, features = matrix.values, matrix.rows.index, matrix.columns.index
+    if scale == "auto":
+        scale = detect_scale(values, features)
+        # A few reads alone pass for logarithms.
+        if scale == "log" and preprocessing.get("scale") == "counts":
+            scale = "counts" if np.array_equal(values, values.round(), equal_nan=True) else scale
+    failed = failed_samples(values, samples, features, scale == "counts")
+    if len(failed) == len(samples):
+        raise InputError(f"No sample of {matrix.name} can be used: {describe_failures(failed)}.")
+    if failed:
+        notes.append(f"No measurement, and so not scored: {describe_failures(failed)}.")
+    return matrix.take_rows(~samples.isin(list(failed)))
 
 
 def _with_recorded_features(

@@ -8,14 +8,14 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, examples
+from ..errors import InputError, examples, suggestion
 from ..parameter_types import InputFile
 from .expression_files import Expression, Format, orient, read_expression
 from .files import file_type, find_file
 from .geo import is_geo_file, read_geo_samples
 from .gsea import read_cls
 from .layout import name_key
-from .matrix import Matrix, text_table
+from .matrix import Matrix, as_text, text_table
 from .tables import get_column, match_column, open_text, read_table
 from .traits import label_keys
 
@@ -40,6 +40,7 @@ def read_with_samples(
     notes: list[str],
     *,
     known_features: Collection[str] | None = None,
+    exclude: str | list[str] | None = None,
     format: Format = "auto",
     sample_column: str | None = None,
     drop_unmatched: bool = False,
@@ -67,7 +68,28 @@ def read_with_samples(
         matrix, n_read = attach_samples(matrix, table, sample_column, drop_unmatched, notes)
     if len(repeated := matrix.rows.index[matrix.rows.index.duplicated()].unique()):
         raise InputError(f"{matrix.name} has more than one sample called {examples(repeated)}.")
+    if exclude is not None:
+        matrix = _without(matrix, exclude, notes)
     return separate_traits(matrix, traits, notes), (table or matrix).name, n_read
+
+
+def _without(matrix: Matrix, exclude: str | list[str], notes: list[str]) -> Matrix:
+    samples = matrix.rows.index
+    names = [as_text(it) for it in (exclude if pd.api.types.is_list_like(exclude) else [exclude])]
+    if not names:
+        return matrix
+    wanted = pd.Index(names).unique()
+    positions = _positions(wanted, samples.tolist())
+    for name in wanted[positions < 0]:
+        raise InputError(
+            f"`exclude` has {name!r}, which is no sample of {matrix.name}. "
+            + suggestion(name, samples)
+        )
+    kept = ~samples.isin(samples[positions])
+    if not kept.any():
+        raise InputError(f"`exclude` leaves no sample of {matrix.name}.")
+    notes.append(f"Left out as asked (`exclude`): {examples(samples[~kept], 20)}.")
+    return matrix.take_rows(kept)
 
 
 def read_samples(

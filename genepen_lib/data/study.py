@@ -1,23 +1,32 @@
 """A case/control study, ready for a model."""
 
-from dataclasses import dataclass, field
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
+from ..errors import InputError, examples
+from .alignment import as_network
 from .network import Network
+from .per_sample import by_sample
+from .screening import Copies, Screening, join_copies, numeric_matrix, screen
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Study:
     """Expression, classes and network, matched by name.
 
+    Building one checks it. ``y``, ``groups``, ``covariates`` and ``batch`` are put in the order of
+    ``X`` by their samples' names; arrays and lists go by position. Failed samples are refused,
+    and so are copies whose labels disagree.
+
     Attributes
     ----------
     X : samples × genes. Missing values stay NaN: each model imputes from its own training data.
     y : 1 for a case, 0 for a control.
     network : the network on the columns of ``X``, in their order.
-    groups : the patient of each sample.
+    groups : the patient of each sample. Copies share a group, even if no patients were given.
     covariates : samples × covariates, numeric or categorical.
     case, control : the names of the two classes.
     notes : what was done to the input, in sentences.
@@ -44,6 +53,43 @@ class Study:
     preprocessing: dict[str, Any] = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=dict)
     identifiers: pd.DataFrame | None = None
+    # Carried along by ``replace``, so that new labels do not screen the matrix again.
+    _screening: Screening | None = field(default=None, kw_only=True)
+
+    def __post_init__(self) -> None:
+        def put(name: str, value: object) -> None:
+            object.__setattr__(self, name, value)
+
+        known = self._screening
+        if known is None or known.X is not self.X:
+            put("X", numeric_matrix(self.X))
+        samples = self.X.index
+        put("y", _labels(self.y, samples, self.case, self.control))
+        for name in ("groups", "batch"):
+            if getattr(self, name) is not None:
+                put(name, _column(getattr(self, name), name, samples))
+        if self.covariates is not None:
+            put("covariates", pd.DataFrame(by_sample(self.covariates, "covariates", samples)))
+        if self.groups is not None and self.groups.isna().any():
+            raise InputError(f"groups is missing for {examples(samples[self.groups.isna()])}.")
+        if self.network is not None:
+            put("network", _network_on(self.network, self.X.columns))
+        if known is None or known.X is not self.X or known.batch is not self.batch:
+            passed = known.copies if known else ()
+            put("_screening", screen(self.X, self.y, self.groups, self.batch, passed))
+        put("groups", join_copies(self.groups, self.copies, samples))
+
+    @property
+    def copies(self) -> Copies:
+        """The names in each set of samples that are exact or near copies of each other."""
+        assert self._screening is not None
+        return self._screening.copies
+
+    @property
+    def outliers(self) -> dict[Hashable, float]:
+        """Each outlier's distance to its neighbours, as a multiple of the median sample's."""
+        assert self._screening is not None
+        return self._screening.outliers
 
     @property
     def factors(self) -> pd.DataFrame | None:
@@ -55,7 +101,47 @@ class Study:
 
     def __repr__(self) -> str:
         cases = int(self.y.sum())
+        found = {"copies": self.copies, "outliers": self.outliers}
+        remarks = "".join(f", {len(it)} in .{name}" for name, it in found.items() if it)
         return (
             f"Study({cases} {self.case}, {len(self.y) - cases} {self.control}, "
-            f"{self.X.shape[1]:,} genes, network={self.network})"
+            f"{self.X.shape[1]:,} genes, network={self.network}{remarks})"
         )
+
+
+def _column(values: Any, name: str, samples: pd.Index) -> pd.Series:
+    column = by_sample(values, name, samples)
+    if column.ndim == 2 and column.shape[1] != 1:
+        raise InputError(f"{name} must have one value for each sample, not {column.shape[1]}.")
+    return column if column.ndim == 1 else column.iloc[:, 0]
+
+
+def _labels(given: Any, samples: pd.Index, case: str, control: str) -> pd.Series:
+    y = _column(given, "y", samples)
+    if len(given) > len(y):
+        raise InputError(f"X lacks samples of y: {examples(given.index.difference(samples))}.")
+    if y.isna().any():
+        raise InputError(f"y has no label for {examples(samples[y.isna()])}.")
+    classes = set(y.unique())
+    if classes == {0, 1}:
+        return y.astype(int)
+    if classes == {case, control}:
+        return (y == case).astype(int)
+    raise InputError(
+        f"y must have two classes, 1 for a case and 0 for a control, but has "
+        f"{examples(y.unique())}. Keep the samples of two classes, and give `y == case`."
+    )
+
+
+def _network_on(given: Any, genes: pd.Index) -> Network:
+    network = as_network(given)
+    if network.in_column_order and network.genes.equals(genes):
+        return network
+    if not genes.isin(network.genes).any():
+        if not (isinstance(network.genes, pd.RangeIndex) and len(network.genes) == len(genes)):
+            raise InputError(
+                f"X and the network share no gene. X has {examples(genes, 3)}; the network has "
+                f"{examples(network.genes, 3)}."
+            )
+        network = replace(network, genes=genes)  # A bare adjacency matrix goes by position.
+    return network.restrict(genes)

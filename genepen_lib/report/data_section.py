@@ -10,9 +10,12 @@ import pandas as pd
 from IPython.display import display
 from markupsafe import Markup, escape
 
+from ..data.screening import describe_copies
 from ..data.study import Study
+from ..errors import examples
 from ..plot.overview import components_figure
 from ..stats.overview import class_associations, principal_components
+from ..wording import counted
 
 if TYPE_CHECKING:
     from .page import Report
@@ -21,7 +24,7 @@ if TYPE_CHECKING:
 def show_data_section(
     report: Report, study: Study, name: str = "data", heading: str | None = "Data"
 ) -> None:
-    """Show the study's sizes, preparation, lost identifiers, PCA and confounders.
+    """Show the study's sizes, preparation, lost identifiers, odd samples, PCA and confounders.
 
     ``name`` starts the names of the files, for a report with more than one study.
     """
@@ -35,21 +38,31 @@ def show_data_section(
         caption = f"Identifiers in the {identifier_counts(study.identifiers)}."
         report.table(f"{name}_identifiers", study.identifiers, caption, rows=0)
 
-    factors = study_factors(study)
+    if study.copies or study.outliers:
+        report.table(f"{name}_samples", odd_samples(study), "Copies and outliers.")
+    prefix = "" if name == "data" else f"In the {name}: "
+    report.data_findings += [
+        prefix + text
+        for text in sample_findings(study)
+        if prefix + text not in report.data_findings
+    ]
+
+    factors = pd.DataFrame(study.factors, index=study.X.index)
     associations = class_associations(study.y, factors)
     shown = factors[associations["p_value"].fillna(1).idxmin()] if len(associations) else None
     components = principal_components(study.X)
     report.figure(
         f"{name}_pca",
         components_figure(components, study, shown),
-        f"Samples on the principal components of the {components.n_genes:,} most variable genes. "
-        "Clusters that are not the classes point to a batch effect.",
+        f"Samples on the principal components of the {components.n_genes:,} most variable genes, "
+        "before any adjustment. Clusters that are not the classes point to a batch effect.",
     )
     if len(associations):
         report.table(
             f"{name}_confounding",
-            associations,
-            "Each factor's association with the class, from 0 (balanced) to 1 (complete).",
+            associations.rename(columns={"confounded": "unbalanced"}),
+            "Each factor's association with the class, from 0 (balanced) to 1 (complete). It says "
+            "nothing of the factor's effect on expression, which may be large either way.",
             rows=None,
         )
     for warning in confounding_warnings(study, associations):
@@ -59,6 +72,12 @@ def show_data_section(
 def describe_study(study: Study) -> pd.DataFrame:
     """Samples, genes, values and network, a line each."""
     lines = {"Samples": _samples(study), "Genes": _genes(study), **_values(study)}
+    if study.batch is not None:
+        lines["Batch"] = (
+            f"{_batch_name(study)!r}, with {counted(study.batch.nunique(), 'level')}. Gene tests "
+            "and models are adjusted for it: each batch is centred on its training samples, and "
+            "genes get no credit for what the batch predicts"
+        )
     if study.network is not None:
         lines["Network"] = _network(study)
     return pd.DataFrame({"item": list(lines), "as analysed": list(lines.values())})
@@ -74,26 +93,46 @@ def identifier_counts(identifiers: pd.DataFrame) -> str:
     )
 
 
-def study_factors(study: Study) -> pd.DataFrame:
-    """The covariates and the batch, which is categorical even when it is numbered."""
-    factors = pd.DataFrame(index=study.X.index) if study.covariates is None else study.covariates
-    if study.batch is None or _batch_name(study) in factors:
-        return factors
-    return factors.assign(**{_batch_name(study): study.batch.astype("category")})
+def odd_samples(study: Study) -> pd.DataFrame:
+    """A row for each outlier, and for each copy after the first of its set."""
+    rows = [
+        (name, "outlier", f"{ratio:.1f} times the usual distance from its neighbours")
+        for name, ratio in study.outliers.items()
+    ]
+    rows += [(name, "copy", f"of {first}") for first, *others in study.copies for name in others]
+    return pd.DataFrame(rows, columns=["sample", "kind", "detail"])
+
+
+def sample_findings(study: Study) -> list[str]:
+    """The copies and outliers, by name."""
+    findings = []
+    if study.copies:
+        findings.append(
+            f"{sum(map(len, study.copies)):,} samples are exact or near copies of "
+            f"{counted(len(study.copies), 'profile')} ({describe_copies(study.copies)}). Copies "
+            "are treated as one patient's samples, and share a fold."
+        )
+    if study.outliers:
+        findings.append(
+            f"The analysis includes {counted(len(study.outliers), 'outlier')}, up to "
+            f"{max(study.outliers.values()):.1f} times as far from other samples as is usual: "
+            f"{examples(study.outliers, 10)}. List any that failed under `exclude`."
+        )
+    return findings
 
 
 def confounding_warnings(study: Study, associations: pd.DataFrame) -> list[str]:
     """For each confounded factor, the imbalance and what it does to the results."""
-    factors, warnings = study_factors(study), []
+    factors, warnings = pd.DataFrame(study.factors), []
     for name, row in associations[associations["confounded"].astype(bool)].iterrows():
         if row["association"] > 1 - 1e-9:
             effect = "It gives the class away, so no analysis can tell its effect from the class's."
-        elif study.covariates is not None and name in study.covariates:
+        elif study.batch is None or name != _batch_name(study):
             effect = "It predicts the class by itself, so not all of an AUC is due to the genes."
         else:
             effect = (
-                "Genes may separate the classes through it, and cross-validation would not notice. "
-                "List it under covariates to adjust the penalised models for it."
+                "It is adjusted for, so only differences between the classes within a batch count "
+                "for the genes, and real ones are harder to find."
             )
         warnings.append(
             f"{name!r} is confounded with the class ({_imbalance(study, factors[name])}; "
@@ -130,7 +169,10 @@ def _samples(study: Study) -> str:
         f"{count:,} {role}s" + ("" if name == role else f" ({name})")
         for count, name, role in classes
     )
-    return text if study.groups is None else f"{text}; {study.groups.nunique():,} patients"
+    if study.groups is None:
+        return text
+    units = "patients or distinct samples" if study.copies else "patients"
+    return f"{text}; {study.groups.nunique():,} {units}"
 
 
 def _genes(study: Study) -> str:

@@ -58,3 +58,23 @@ def test_warns_of_a_confounded_batch_and_keeps_text_as_text(study, tmp_path):
 def test_warns_of_a_confounded_numeric_covariate(study, tmp_path):
     age = pd.DataFrame({"age": 50 + 20 * study.y + np.arange(30)}).mask(lambda a: a == 50)
     assert "median" in shown(replace(study, covariates=age), tmp_path).split("is confounded")[1]
+
+
+def test_a_balanced_batch_is_adjusted_for_and_not_called_harmless(study, tmp_path):
+    page = shown(replace(study, batch=study.y.groupby(study.y).cumcount() % 2), tmp_path)
+    assert "are adjusted for it" in page and "may be large either way" in page
+    assert "confounded" not in page
+
+
+def test_copies_and_outliers_end_the_findings(study, tmp_path):
+    X = study.X.copy()
+    first, second = X.index[study.y == 1][:2]
+    far = X.index[study.y == 0][0]
+    X.loc[second], X.loc[far] = X.loc[first], 5 * X.loc[far]
+    report = Report(tmp_path, workers=1)
+    for name in ("data", "data", "cohort"):
+        show_data_section(report, replace(study, X=X), name)
+    copies, outliers, *of_cohort = report.data_findings
+    assert f"'{first}' = '{second}'" in copies and f"'{far}'" in outliers
+    assert of_cohort == [f"In the cohort: {copies}", f"In the cohort: {outliers}"]
+    assert pd.read_csv(tmp_path / "tables" / "data_samples.csv")["sample"].tolist() == [far, second]
