@@ -13,6 +13,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
+from ..data.batches import batch_indicators, centre_batches
 from ..errors import InputError, examples, suggestion
 from .covariates import CovariateEncoder
 
@@ -34,13 +35,15 @@ class TrainingData:
     y: NDArray[np.intp]  # 1 for ``classes_[1]``.
     weights: Floats  # Sample weight times class weight.
     covariates: Floats  # Samples × encoded covariates; no columns without covariates.
+    batches: Floats  # Samples × batches; no columns without batches.
     names: pd.Index | None  # The genes' names, if X was a DataFrame.
 
 
 class GeneEstimator(BaseEstimator):
     """An estimator fitted to two classes, on expression that may have missing values.
 
-    If a subclass has the parameters ``covariates`` or ``class_weight``, they are honoured.
+    If a subclass has the parameters ``covariates`` or ``class_weight``, they are honoured. Given
+    a ``batch`` for each sample, ``fit`` learns from differences within batches only.
     """
 
     def __sklearn_tags__(self) -> Tags:
@@ -50,7 +53,11 @@ class GeneEstimator(BaseEstimator):
         return tags
 
     def _training_data(
-        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        batch: ArrayLike | None = None,
     ) -> TrainingData:
         """Check the input of ``fit``; set ``classes_``, ``genes_`` and ``covariate_encoder_``."""
         if y is None:
@@ -62,13 +69,16 @@ class GeneEstimator(BaseEstimator):
         self.genes_ = genes
         self._remember_columns(X, values.shape[1] + covariates.shape[1])
         labels = self._encode_labels(y)
-        check_consistent_length(values, labels)
+        check_consistent_length(values, labels, batch)
         weights = self._weights(labels, sample_weight)
         self.covariate_encoder_ = CovariateEncoder.from_training(covariates, weights)
         names = genes if isinstance(X, pd.DataFrame) else None
-        return TrainingData(
-            values, labels, weights, self.covariate_encoder_.transform(covariates), names
-        )
+        batches = np.empty((len(labels), 0)) if batch is None else batch_indicators(batch)
+        self.n_batches_ = batches.shape[1]
+        if batch is not None:
+            values = centre_batches(values, batches, weights)
+        encoded = self.covariate_encoder_.transform(covariates)
+        return TrainingData(values, labels, weights, encoded, batches, names)
 
     def _new_data(self, X: Any) -> tuple[Floats, Floats]:
         """Check samples to be scored; return their genes and their encoded covariates."""

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY
+from functools import partial
 from itertools import product
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
@@ -17,11 +17,10 @@ from ..errors import InputError
 from ..solvers.logistic.penalties import elastic_net_penalty
 from ..solvers.threads import one_blas_thread
 from .base import Floats, TrainingData, parameters
-from .folds import Seed, Split
 from .path import Problem
 from .penalized import PenalizedModel, PenaltyMaker, fixed
 from .subnetwork_problem import ScoredSamples, SubnetworkProblem
-from .tuning import choose, fold_scores, inner_splits, summarize_folds, training_weights
+from .tuning import TunedModel, choose
 
 
 @parameters
@@ -36,15 +35,17 @@ class _ConnectedModel(PenalizedModel):
         # The problem on all genes is only read for its design, and never solved.
         return fixed(elastic_net_penalty(data.X.shape[1], l1_ratio=1))
 
-    def _score_genes(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None) -> ScoredSamples:
-        data, _, whole = super()._prepare(X, y, sample_weight)
+    def _score_genes(
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None, batch: ArrayLike | None
+    ) -> ScoredSamples:
+        data, _, whole = super()._prepare(X, y, sample_weight, batch)
         adjacency = aligned_adjacency(self.network, data.names, data.X.shape[1])
         return ScoredSamples(data, data.weights, self.standardize, whole.design, adjacency)
 
     def _prepare(
-        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None, batch: ArrayLike | None = None
     ) -> tuple[TrainingData, PenaltyMaker, Problem]:
-        samples = self._score_genes(X, y, sample_weight)
+        samples = self._score_genes(X, y, sample_weight, batch)
         problem = self._choose_genes(samples)
         return samples.data, fixed(problem.penalty), problem
 
@@ -103,10 +104,16 @@ class ConnectedGenePEN(_ConnectedModel):
     alpha: float = 0.1
 
     @one_blas_thread
-    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        batch: ArrayLike | None = None,
+    ) -> Self:
         """Fit to samples × genes. Missing values take their gene's mean."""
         check_positive("alpha", self.alpha)
-        self._weigh(self._prepare(X, y, sample_weight)[2], self.alpha)
+        self._weigh(self._prepare(X, y, sample_weight, batch)[2], self.alpha)
         return self
 
     def _shape(self) -> tuple[int, int | None]:
@@ -116,7 +123,7 @@ class ConnectedGenePEN(_ConnectedModel):
 
 
 @parameters
-class ConnectedGenePENCV(_ConnectedModel):
+class ConnectedGenePENCV(TunedModel, _ConnectedModel):
     """``ConnectedGenePEN`` with its size, components and α tuned by cross-validation.
 
     Genes are scored and chosen anew in each fold. The model takes the fewest components that come
@@ -128,7 +135,7 @@ class ConnectedGenePENCV(_ConnectedModel):
     n_genes, n_components, alphas : the values to try, or one value to fix a setting.
     rule : among models with those components, ``"best"``, or ``"1se"`` for the fewest genes
         within one standard error of the best.
-    cv, scoring, random_state, n_jobs : as for ``PenalizedLogisticCV``.
+    cv, scoring, calibrate, random_state, n_jobs : as for ``PenalizedLogisticCV``.
 
     Attributes
     ----------
@@ -141,11 +148,7 @@ class ConnectedGenePENCV(_ConnectedModel):
     _: KW_ONLY
     n_components: int | Sequence[int | None] | None = (1, 3, None)
     alphas: float | Sequence[float] = (1.0, 0.1, 0.01)
-    cv: Any = 5
     scoring: str = "auc"
-    rule: str = "best"
-    random_state: Seed = 0
-    n_jobs: int | None = None
 
     @one_blas_thread
     def fit(
@@ -154,9 +157,10 @@ class ConnectedGenePENCV(_ConnectedModel):
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
+        batch: ArrayLike | None = None,
     ) -> Self:
         """Tune and fit. Samples that share a value of ``groups`` stay in one fold."""
-        samples = self._score_genes(X, y, sample_weight)
+        samples = self._score_genes(X, y, sample_weight, batch)
         data = samples.data
         # Simpler settings come first.
         limit = min(data.X.shape[1], self.max_genes or data.X.shape[1])
@@ -164,11 +168,9 @@ class ConnectedGenePENCV(_ConnectedModel):
         counts = _grid(self.n_components, "n_components", _check_components)
         shapes = list(product(sorted(counts, key=lambda count: count or np.inf), sizes))
         alphas = np.sort(np.array(_grid(self.alphas, "alphas", check_positive), float))[::-1]
-        scores = Parallel(self.n_jobs, prefer="threads")(
-            delayed(self._score_fold)(samples, shapes, alphas, split)
-            for split in inner_splits(self.cv, data, groups, self.random_state)
-        )
-        summary = summarize_folds(np.array(scores))
+        fit_fold = partial(self._fit_fold, samples, shapes, alphas)
+        search = self._search(data, groups, len(shapes) * len(alphas), fit_fold)
+        summary = search.summary
         settings: list[Any] = [(*shape, float(alpha)) for shape, alpha in product(shapes, alphas)]
 
         per_count = len(sizes) * len(alphas)
@@ -179,29 +181,32 @@ class ConnectedGenePENCV(_ConnectedModel):
         table = pd.DataFrame(settings, columns=["n_components", "n_genes", "alpha"])
         self.cv_results_ = table.astype({"n_components": "Int64"}).assign(**summary)
         self._weigh(self._choose_genes(samples), alpha)
+        self._calibrate(data, search, chosen)
         return self
+
+    def _chosen(self) -> dict[str, Any]:
+        return {"n_genes": self.n_genes_, "n_components": self.n_components_, "alphas": self.alpha_}
 
     def _shape(self) -> tuple[int, int | None]:
         check_is_fitted(self, "n_genes_")
         return self.n_genes_, self.n_components_
 
-    def _score_fold(
+    def _fit_fold(
         self,
         whole: ScoredSamples,
         shapes: list[tuple[int | None, int]],
         alphas: Floats,
-        split: Split,
+        weights: Floats,
     ) -> Floats:
-        data, (train, test) = whole.data, split
-        weights = training_weights(data, train)
+        data = whole.data
         design = Problem(data, weights, self.standardize, self._penalty_maker(data)).design
         samples = ScoredSamples(data, weights, self.standardize, design, whole.adjacency)
-        values, covariates, log_odds = data.X[test], data.covariates[test], []
+        log_odds = []
         for n_components, n_genes in shapes:
             problem = SubnetworkProblem(samples, samples.search.find(n_genes, n_components))
             path = problem.on_input_scale(self._solve(problem, alphas), self)
-            log_odds.append(path.log_odds(values, covariates))
-        return fold_scores(data.y[test], np.hstack(log_odds), data.weights[test])
+            log_odds.append(path.log_odds(data.X, data.covariates))
+        return np.hstack(log_odds)
 
 
 def _grid(given: Any, name: str, check: Callable[[str, Any], None]) -> list[Any]:

@@ -34,9 +34,11 @@ class _ModuleEstimator(GeneEstimator):
     network: Any = None
     modules: GivenModules | None = None
 
-    def _fit_modules(self, X: Any, y: ArrayLike) -> tuple[SeedSearch, list[Module]]:
+    def _fit_modules(
+        self, X: Any, y: ArrayLike, batch: ArrayLike | None
+    ) -> tuple[SeedSearch, list[Module]]:
         check_count("n_seeds", self.n_seeds)
-        data = self._training_data(X, y)
+        data = self._training_data(X, y, batch=batch)
         adjacency = None
         if self.network is not None:
             adjacency = aligned_adjacency(self.network, data.names, len(self.genes_))
@@ -60,6 +62,7 @@ class ModuleLDA(LinearGeneClassifier, _ModuleEstimator):
     """MLDA: a linear discriminant within each module, summed over the modules.
 
     A gene in several modules counts in each, so the probabilities are bolder than the evidence.
+    ``save_model`` calibrates them.
 
     Parameters
     ----------
@@ -87,9 +90,9 @@ class ModuleLDA(LinearGeneClassifier, _ModuleEstimator):
     _: KW_ONLY
     covariance: Covariance = "full"
 
-    def fit(self, X: Any, y: ArrayLike) -> Self:
+    def fit(self, X: Any, y: ArrayLike, batch: ArrayLike | None = None) -> Self:
         """Find the modules and their discriminants."""
-        training, modules = self._fit_modules(X, y)
+        training, modules = self._fit_modules(X, y, batch)
         adopt_linear_rule(self, ModuleRules(training, self.covariance).lda(modules))
         return self
 
@@ -102,9 +105,9 @@ class ModulePCLogistic(LinearGeneClassifier, _ModuleEstimator):
     weights; ``separated_`` is then True and a ``SeparationWarning`` is raised.
     """
 
-    def fit(self, X: Any, y: ArrayLike) -> Self:
+    def fit(self, X: Any, y: ArrayLike, batch: ArrayLike | None = None) -> Self:
         """Find the modules and regress on their components."""
-        training, modules = self._fit_modules(X, y)
+        training, modules = self._fit_modules(X, y, batch)
         rule, self.separated_ = ModuleRules(training).pc_logistic(modules)
         adopt_linear_rule(self, rule)
         if self.separated_:
@@ -135,10 +138,10 @@ class ModuleFeatures(TransformerMixin, _ModuleEstimator):
         tags.classifier_tags = ClassifierTags(multi_class=False)  # Says that y has two classes.
         return tags
 
-    def fit(self, X: Any, y: ArrayLike) -> Self:
+    def fit(self, X: Any, y: ArrayLike, batch: ArrayLike | None = None) -> Self:
         """Find the modules and the weights of their genes."""
         check_choice("summary", self.summary, get_args(Summary))
-        training, modules = self._fit_modules(X, y)
+        training, modules = self._fit_modules(X, y, batch)
         rules, genes = ModuleRules(training), [module.genes for module in modules]
         if self.summary == "component":
             weights = [rules.component(members)[0] for members in genes]

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import sparse
+from scipy import linalg, sparse
 
 from ..errors import SeparationWarning
 from ..solvers.logistic.design import Design, make_design
@@ -84,11 +84,13 @@ class Problem:
         self._varies = deviations > 1e-12 * np.abs(self._covariate_means)
         self._covariate_scales = deviations[self._varies]
         covariates = centred[:, self._varies] / self._covariate_scales
+        if data.batches.size:
+            covariates = np.hstack([covariates, _batch_terms(data, weights, covariates)])
         self.design = make_design(data.X, data.y, weights, covariates, standardize)
         self.penalty = make_penalty(self.design)
         if covariates.size and np.abs(null_residuals(self.design)).sum() < 1e-9:
             warnings.warn(
-                "The covariates alone separate the classes, so no gene is selected.",
+                "The covariates or batches alone separate the classes, so no gene is selected.",
                 SeparationWarning,
                 stacklevel=2,
             )
@@ -106,7 +108,8 @@ class Problem:
         coefs = solution.weights.copy()
         coefs.data /= self.design.scales[coefs.indices]
         covariate_coefs = np.zeros((len(solution.alphas), len(self._varies)))
-        covariate_coefs[:, self._varies] = solution.unpenalized[:, 1:] / self._covariate_scales
+        kept = solution.unpenalized[:, 1 : 1 + self._varies.sum()]  # The batches' terms are not.
+        covariate_coefs[:, self._varies] = kept / self._covariate_scales
         offsets = coefs @ self.design.means + covariate_coefs @ self._covariate_means
         return RegularizationPath(
             alphas=solution.alphas,
@@ -119,3 +122,16 @@ class Problem:
             gene_scales=self.design.scales,
             _reader=reader,
         )
+
+
+def _batch_terms(data: TrainingData, weights: Floats, covariates: Floats) -> Floats:
+    """Columns that give each batch its own intercept. Without them, a model is the average batch's.
+
+    A batch of one class has no finite intercept, so it stays out of that average.
+    """
+    case_shares = (weights * data.y) @ data.batches / np.maximum(weights @ data.batches, 1e-300)
+    root = np.sqrt(weights * (data.batches @ (case_shares * (1 - case_shares)) + 1e-9))[:, None]
+    known = np.column_stack([np.ones(len(weights)), covariates])
+    terms = data.batches - known @ np.linalg.lstsq(known * root, data.batches * root)[0]
+    vectors, sizes, _ = linalg.svd(terms * (weights > 0)[:, None], full_matrices=False)
+    return vectors[:, sizes > 1e-6] * np.sqrt(np.count_nonzero(weights))

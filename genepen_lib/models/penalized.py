@@ -76,14 +76,14 @@ class PenalizedModel(LinearGeneClassifier):
         return problem.on_input_scale(self._solve_capped(problem, grid), reader)
 
     def _prepare(
-        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None
+        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None, batch: ArrayLike | None = None
     ) -> tuple[TrainingData, PenaltyMaker, Problem]:
         check_positive("tol", self.tol)
         check_count("max_iter", self.max_iter)
         check_choice("standardize", self.standardize, (True, False))
         if self.max_genes is not None:
             check_count("max_genes", self.max_genes)
-        data = self._training_data(X, y, sample_weight)
+        data = self._training_data(X, y, sample_weight, batch)
         make_penalty = self._penalty_maker(data)
         return data, make_penalty, Problem(data, data.weights, self.standardize, make_penalty)
 
@@ -139,12 +139,18 @@ class PenalizedLogistic(PenalizedModel):
     warm_start: bool = False
 
     @one_blas_thread
-    def fit(self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        batch: ArrayLike | None = None,
+    ) -> Self:
         """Fit to samples × genes. Missing values take their gene's mean."""
         if self.alpha is not None:
             check_positive("alpha", self.alpha)
         last_genes, start = getattr(self, "_last_solution", (None, None))
-        problem = self._prepare(X, y, sample_weight)[2]
+        problem = self._prepare(X, y, sample_weight, batch)[2]
         if self.max_genes is not None:
             grid = problem.grid(100, None)
             if self.alpha is not None:

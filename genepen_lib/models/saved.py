@@ -1,31 +1,42 @@
 """Save a fitted classifier as JSON, and open it again."""
 
+import warnings
+from copy import copy
 from importlib.metadata import version
 from os import PathLike
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
 
+from ..data.batches import without_batches
 from ..data.files import find_file
 from ..data.preprocessing import cut_preprocessing
 from ..data.study import Study
 from ..data.tables import open_text
-from ..errors import InputError, examples
+from ..errors import InputError, SeparationWarning, examples
 from ..parameter_types import InputFile
+from . import calibration
+from .folds import FewerFoldsWarning, make_folds
 from .model_format import Covariates, GeneSummary, ModelFile, ModelGene, parse_model
 from .scoring import SavedModel
 from .training_profile import summarise_genes, summarise_training
 
 REFERENCE_GENES = 500
+HELD_OUT_SCORES = 150  # A small study's folds are drawn again, up to five times, to give so many.
 
 
-def save_model(model: Any, study: Study, path: str | PathLike[str]) -> SavedModel:
+def save_model(
+    model: Any, study: Study, path: str | PathLike[str], *, calibrate: bool = True
+) -> SavedModel:
     """Write a linear, connected or module classifier that was fitted to ``study``.
 
     The file holds the weights, the preprocessing and summaries of genes, and no sample's profile.
+    A tuned model is saved as it is. Any other is first calibrated by cross-validation on ``study``,
+    unless ``calibrate`` is False.
     """
-    saved = as_saved_model(model, study)
+    saved = as_saved_model(model, study, calibrate)
     saved.save(path)
     return saved
 
@@ -35,7 +46,7 @@ def load_model(path: InputFile) -> SavedModel:
     return SavedModel(parse_model(open_text(path).read(), find_file(path).name))
 
 
-def as_saved_model(model: Any, study: Study) -> SavedModel:
+def as_saved_model(model: Any, study: Study, calibrate: bool = True) -> SavedModel:
     """What ``save_model`` writes, without the file."""
     if not all(hasattr(model, name) for name in ("coef_", "genes_", "gene_means_")):
         raise InputError(
@@ -43,6 +54,10 @@ def as_saved_model(model: Any, study: Study) -> SavedModel:
             "linear in expression can be saved."
         )
     X, sign = _training_columns(model, study), _sign_of_case(model, study)
+    if calibrate and not hasattr(model, "calibration_factor_"):
+        model = _calibrated(model, study, X, sign)
+    X = without_batches(X, study.batch if model.n_batches_ else None)
+    X = X.set_axis(X.columns.astype(str), axis="columns")
     is_case, used = study.y.to_numpy() == 1, np.flatnonzero(model.coef_[0])
     others = np.setdiff1d(np.flatnonzero(X.max() > X.min()), used)
     evenly = np.linspace(0, len(others) - 1, min(len(others), REFERENCE_GENES)).astype(int)
@@ -87,7 +102,41 @@ def _training_columns(model: Any, study: Study) -> pd.DataFrame:
         (means > chosen.max()) & ~np.isclose(means, chosen.max())
     ).any():
         raise InputError("The model was fitted to other values than this study's X.")
-    return X.set_axis(X.columns.astype(str), axis="columns")
+    return X
+
+
+def _calibrated(model: Any, study: Study, X: pd.DataFrame, sign: int) -> Any:
+    """A copy of the model, rescaled by how its refits score held-out samples."""
+    y = model.classes_[study.y.to_numpy() if sign == 1 else 1 - study.y.to_numpy()]
+    if min(study.y.sum(), (1 - study.y).sum()) < 3:
+        raise InputError(
+            "Calibrating a model takes 3 or more samples in each class. To save it with "
+            "probabilities that are not fit to use, pass calibrate=False."
+        )
+    refit, names = clone(model), list(model.covariate_encoder_.levels)
+    batch = study.batch.to_numpy() if study.batch is not None and model.n_batches_ else None
+    if names and study.covariates is not None and set(names) <= set(study.covariates):
+        X = X.join(study.covariates[names])
+    elif names:  # Without their values, the covariates' weights stay as they are.
+        refit.covariates = None
+    given = X if model._columns is not None else X.to_numpy()
+    data = clone(refit)._training_data(given, y, batch=batch)
+    with warnings.catch_warnings():
+        for category in FewerFoldsWarning, SeparationWarning:
+            warnings.simplefilter("ignore", category)
+        splits = make_folds(y, study.groups, 10, min(max(HELD_OUT_SCORES // len(y), 1), 5))
+        scores = [
+            clone(refit)
+            .fit(given.take(train, axis=0), y[train], batch=None if batch is None else batch[train])
+            .decision_function(given)
+            for train, _ in splits
+        ]
+    scaled = copy(model)
+    scaled.calibration_factor_ = calibration.calibrate(scaled, data, splits, scores)
+    if names and not data.covariates.size:
+        means = list(model.covariate_encoder_.means.values())
+        scaled.intercept_ = scaled.intercept_ - model.covariate_coef_ @ means * model.coef_.any()
+    return scaled
 
 
 def _sign_of_case(model: Any, study: Study) -> int:
@@ -117,7 +166,9 @@ def _covariates(model: Any, study: Study, sign: int) -> Covariates:
 
 def _settings(model: Any) -> dict[str, Any]:
     """The plain parameters, with the values that tuning chose. They are there to be read."""
-    names = dict.fromkeys([*model.get_params(deep=False), "alpha", "n_genes", "l1_ratio"])
+    names = dict.fromkeys(
+        [*model.get_params(deep=False), "alpha", "n_genes", "l1_ratio", "calibration_factor"]
+    )
     found = {name: getattr(model, f"{name}_", getattr(model, name, None)) for name in names}
     plain = {name: x.item() if isinstance(x, np.generic) else x for name, x in found.items()}
     return {name: x for name, x in plain.items() if isinstance(x, str | int | float)}

@@ -39,9 +39,9 @@ class TopGenesClassifier(GeneClassifier):
         self.n_genes = n_genes
         self.statistic = statistic
 
-    def fit(self, X: Any, y: ArrayLike) -> Self:
+    def fit(self, X: Any, y: ArrayLike, batch: ArrayLike | None = None) -> Self:
         """Rank the genes, and fit the rule to the best."""
-        data = self._training_data(X, y)
+        data = self._training_data(X, y, batch=batch)
         n_genes = len(self.genes_) if self.n_genes is None else self.n_genes
         check_count("n_genes", n_genes)
         self.gene_means_ = observed_means(data.X)

@@ -1,18 +1,101 @@
-"""Choose among candidate models by cross-validation."""
+"""Choose among candidate models by cross-validation, and calibrate the chosen one."""
 
-from typing import Any
+from collections.abc import Callable
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Self
 
 import numpy as np
+from joblib import Parallel, delayed
 from numpy.typing import ArrayLike, NDArray
+from sklearn.base import clone
 from sklearn.model_selection import check_cv
 
 from ..checks import check_choice
 from ..errors import InputError
 from ..stats.auc import auc_of_columns
-from .base import Floats, TrainingData
+from .base import Floats, TrainingData, parameters
+from .calibration import calibrate
 from .folds import Seed, Split, make_folds
+from .penalized import PenalizedModel
 
 _TIE = 1e-12  # Mean AUCs this close differ only by rounding.
+
+
+@dataclass(frozen=True)
+class Search:
+    """Each fold's log odds (samples × candidates), and the candidates' mean held-out scores."""
+
+    splits: list[Split]
+    log_odds: list[Floats]
+    summary: dict[str, Floats]
+
+
+@parameters
+class TunedModel(PenalizedModel):
+    """A model that chooses its own settings.
+
+    Its best score is optimistic. For an estimate of performance, cross-validate the estimator.
+
+    Parameters
+    ----------
+    cv : a number of stratified folds, a scikit-learn splitter, or (train, test) pairs.
+    scoring : ``"deviance"``, or ``"auc"`` with ties broken by deviance.
+    rule : ``"best"``, or ``"1se"`` for the simplest model within one standard error of the best.
+    calibrate : whether to rescale the chosen weights so that the probabilities hold in held-out
+        samples. False keeps the penalised optimum itself, as the papers do.
+    random_state : the seed of the folds.
+    n_jobs : the number of folds that are fitted at once. It does not change the result.
+
+    Attributes
+    ----------
+    cv_results_ : a table of each candidate's settings, AUC and deviance.
+    calibration_factor_ : what the optimum's gene weights were multiplied by.
+    """
+
+    _: KW_ONLY
+    cv: Any = 5
+    scoring: str = "deviance"
+    rule: str = "best"
+    calibrate: bool = True
+    random_state: Seed = 0
+    n_jobs: int | None = None
+
+    def frozen(self) -> Self:
+        """An unfitted copy whose only candidate is the one that this model chose."""
+        settled = clone(self)
+        # The cap guided the tuning. On other samples, the chosen settings stand without it.
+        vars(settled).update(self._chosen(), max_genes=None, calibrate=False, cv=())
+        return settled
+
+    def _chosen(self) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _search(
+        self,
+        data: TrainingData,
+        groups: ArrayLike | None,
+        n_candidates: int,
+        fit_candidates: Callable[[Floats], Floats],
+    ) -> Search:
+        """``fit_candidates`` takes a fold's sample weights, and gives its log odds."""
+        splits = inner_splits(self.cv, data, groups, self.random_state)
+        if not splits and (n_candidates > 1 or self.calibrate):
+            raise InputError("cv gives no folds to tune on.")
+        log_odds = Parallel(self.n_jobs, prefer="threads")(
+            delayed(fit_candidates)(training_weights(data, train)) for train, _ in splits
+        )
+        scores = [
+            fold_scores(data.y[test], values[test], data.weights[test])
+            for (_, test), values in zip(splits, log_odds, strict=True)
+        ]
+        return Search(splits, log_odds, summarize_folds(np.reshape(scores, (-1, 2, n_candidates))))
+
+    def _calibrate(self, data: TrainingData, search: Search, chosen: int) -> None:
+        check_choice("calibrate", self.calibrate, (True, False))
+        scores = [log_odds[:, chosen] for log_odds in search.log_odds]
+        self.calibration_factor_ = 1.0
+        if self.calibrate:
+            self.calibration_factor_ = calibrate(self, data, search.splits, scores)
 
 
 def inner_splits(cv: Any, data: TrainingData, groups: ArrayLike | None, seed: Seed) -> list[Split]:
@@ -70,6 +153,8 @@ def choose(summary: dict[str, Floats], scoring: str = "auc", rule: str = "best")
     """
     check_choice("scoring", scoring, ("auc", "deviance"))
     check_choice("rule", rule, ("best", "1se"))
+    if len(summary["auc"]) == 1:
+        return 0
     if np.isnan(summary["auc"]).all():
         scoring = "deviance"
     merit = summary["auc"] if scoring == "auc" else -summary["deviance"]

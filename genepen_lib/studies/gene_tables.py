@@ -38,8 +38,9 @@ def stability_selection(
     complementary pairs (Shah & Samworth 2013), so an odd ``subsamples`` is rounded up.
     """
     halves = [half for half, _ in make_folds(study.y, study.groups, 2, -(-subsamples // 2), seed)]
-    estimators = [with_tuned_settings(model) for model in models.values()]
-    selections = run_tasks(partial(_select, study, estimators), halves, "Stability", n_jobs)
+    selections = run_tasks(
+        partial(_select, study, list(models.values())), halves, "Stability", n_jobs
+    )
     frequencies = {
         method: selection_frequency(chosen, study.X.shape[1])
         for method, chosen in zip(models, zip(*selections, strict=True), strict=True)
@@ -47,8 +48,9 @@ def stability_selection(
     return pd.DataFrame(frequencies, index=study.X.columns.rename("gene"))
 
 
-def _select(study: Study, estimators: list[Any], rows: NDArray[np.intp]) -> list[NDArray[np.intp]]:
-    return [selected_columns(fit_on(e, study, rows), study.X.columns) for e in estimators]
+def _select(study: Study, models: list[Any], rows: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+    refits = (fit_on(with_tuned_settings(model), study, rows) for model in models)
+    return [selected_columns(refit, study.X.columns) for refit in refits]
 
 
 def gene_table(
@@ -91,7 +93,7 @@ def gene_table(
 
 
 def _differential(study: Study) -> NDArray[np.float64]:
-    table = differential_expression(study.X, study.y, study.covariates, study.groups)
+    table = differential_expression(study.X, study.y, study.factors, study.groups)
     return table[["log_fold_change", "fdr"]].to_numpy()
 
 

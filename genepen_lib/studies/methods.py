@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -14,6 +13,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 import genepen_lib
 
+from ..data.batches import without_batches
 from ..data.study import Study
 from ..errors import InputError, suggestion
 
@@ -100,40 +100,42 @@ def with_tuned_settings(model: BaseEstimator) -> BaseEstimator:
 
     A classifier that is neither one of our twins nor a scikit-learn search is simply cloned.
     """
-    twins = {method.class_name + "CV": method.class_name for method in METHODS.values()}
-    if type(model).__name__ not in twins:
-        return clone(getattr(model, "best_estimator_", model))
-    plain, given = getattr(genepen_lib, twins[type(model).__name__]), model.get_params(deep=False)
-    settings = {}
-    for name in signature(plain).parameters:
-        if hasattr(model, f"{name}_") or name in given:
-            settings[name] = getattr(model, f"{name}_", given.get(name))
-    # The cap guided the tuning. On other samples, the chosen settings stand without it.
-    settings.pop("max_genes", None)
-    return plain(**settings)
+    if hasattr(model, "frozen"):
+        return model.frozen()
+    return clone(getattr(model, "best_estimator_", model))
 
 
-def model_input(estimator: BaseEstimator, study: Study, rows: Rows = ALL_ROWS) -> pd.DataFrame:
-    """These samples' genes, followed by their covariates if the estimator names any."""
+def model_input(
+    estimator: BaseEstimator, study: Study, rows: Rows = ALL_ROWS, train: Rows = ALL_ROWS
+) -> pd.DataFrame:
+    """These samples' genes, followed by their covariates if the estimator names any.
+
+    Batches are centred as the rows ``train`` show them.
+    """
     steps = [step for _, step in estimator.steps] if isinstance(estimator, Pipeline) else []
     wanted = any(getattr(step, "covariates", None) for step in [estimator, *steps])
+    X = without_batches(study.X, study.batch, train).iloc[rows]
     if study.covariates is None or not wanted:
-        return study.X.iloc[rows]
-    return pd.concat([study.X.iloc[rows], study.covariates.iloc[rows]], axis=1)
+        return X
+    return pd.concat([X, study.covariates.iloc[rows]], axis=1)
 
 
 def fit_on(estimator: BaseEstimator, study: Study, rows: Rows = ALL_ROWS) -> BaseEstimator:
-    """Fit a clone that sees only these samples, and their patients if it takes ``groups``."""
-    extra = {}
-    if study.groups is not None and has_fit_parameter(estimator, "groups"):
-        extra["groups"] = study.groups.iloc[rows].to_numpy()
-    X, y = model_input(estimator, study, rows), study.y.iloc[rows].to_numpy()
-    return clone(estimator).fit(X, y, **extra)
+    """Fit it to these samples alone, with their ``groups`` and ``batch`` if it takes them."""
+    extra = {
+        name: values.iloc[rows].to_numpy()
+        for name, values in {"groups": study.groups, "batch": study.batch}.items()
+        if values is not None and has_fit_parameter(estimator, name)
+    }
+    X, y = model_input(estimator, study, rows, rows), study.y.iloc[rows].to_numpy()
+    return estimator.fit(X, y, **extra)
 
 
-def case_scores(model: BaseEstimator, study: Study, rows: Rows = ALL_ROWS) -> NDArray[np.float64]:
+def case_scores(
+    model: BaseEstimator, study: Study, rows: Rows = ALL_ROWS, train: Rows = ALL_ROWS
+) -> NDArray[np.float64]:
     """A fitted classifier's scores for these samples; higher means more like a case."""
-    X = model_input(model, study, rows)
+    X = model_input(model, study, rows, train)
     if hasattr(model, "decision_function"):
         return np.ravel(model.decision_function(X))
     return model.predict_proba(X)[:, 1]

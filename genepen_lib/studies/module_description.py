@@ -10,6 +10,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from ..data.batches import without_batches
 from ..data.study import Study
 from ..errors import SeparationWarning
 from ..models.diagonal import DiagonalLDA
@@ -56,7 +57,7 @@ def fit_final_models(
         "dlda": DiagonalLDA(n_seeds, statistic),
     }
     with warnings.catch_warnings(action="ignore", category=SeparationWarning):  # See separated_.
-        return {name: model.fit(study.X, study.y) for name, model in models.items()}
+        return {name: model.fit(study.X, study.y, study.batch) for name, model in models.items()}
 
 
 def describe_modules(
@@ -74,7 +75,7 @@ def describe_modules(
     gene_recurrence = np.mean([np.isin(range(len(genes)), np.hstack(f)) for f in folds], axis=0)
 
     used = pd.unique(np.hstack(list(positions.values())))
-    values = study.X.iloc[:, used]
+    values = without_batches(study.X.iloc[:, used], study.batch)
     filled = values.fillna(values.mean())
     unit = ((filled - filled.mean()) / filled.std().replace(0, np.inf)).fillna(0)
 

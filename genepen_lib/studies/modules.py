@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn import config_context
 
+from ..data.batches import without_batches
 from ..data.study import Study
 from ..errors import InputError
 from ..models import seed_rules
@@ -79,9 +80,9 @@ def compare_module_classifiers(
 ) -> ModuleComparison:
     """Cross-validate the paper's seven classifiers at each number of seeds in ``sizes``.
 
-    Imputed values, seeds and modules come from each training set alone, and a patient's samples
-    (``study.groups``) stay in one fold. A size beyond the number of genes is cut to it. Each fold
-    keeps the modules of its largest size, or ``n_modules`` if that is more.
+    Imputed values, batch means, seeds and modules come from each training set alone, and a
+    patient's samples (``study.groups``) stay in one fold. A size beyond the number of genes is cut
+    to it. Each fold keeps the modules of its largest size, or ``n_modules`` if that is more.
     """
     if not len(sizes) or not len(statistics) or min(*sizes, repeats) < 1:
         raise InputError("Give at least one statistic and size; sizes and repeats start at 1.")
@@ -98,7 +99,7 @@ def compare_module_classifiers(
     )
 
     splits = make_folds(y, study.groups, folds, repeats, seed)
-    task = partial(_run_fold, X, y, np.flatnonzero(np.isnan(X).any(axis=0)), design)
+    task = partial(_run_fold, X, y, study.batch, np.flatnonzero(np.isnan(X).any(axis=0)), design)
     results = run_tasks(task, splits, description="Module study", n_jobs=n_jobs)
 
     folds = len(splits) // repeats
@@ -133,9 +134,16 @@ class _FoldResult:
 
 
 def _run_fold(
-    X: NDArray, y: NDArray, incomplete: NDArray, design: _Design, split: Split
+    X: NDArray,
+    y: NDArray,
+    batch: pd.Series | None,
+    incomplete: NDArray,
+    design: _Design,
+    split: Split,
 ) -> _FoldResult:
     """One ranking and one set of modules for each statistic serve every size and method."""
+    if batch is not None:
+        X = without_batches(pd.DataFrame(X, copy=False), batch, split[0]).to_numpy()
     train, test = X[split[0]], X[split[1]]
     means = observed_means(train[:, incomplete])
     for part in (train, test):

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
@@ -160,13 +160,13 @@ def _fit_and_score(
 ) -> Any:
     """One fold's ``FoldResult`` or, without a split, the model fitted on all samples."""
     if split is None:
-        return fit_on(estimator, study)
+        return fit_on(clone(estimator), study)
     train, test = split
     start = time.perf_counter()
-    model = fit_on(estimator, study, train)
+    model = fit_on(clone(estimator), study, train)
     return FoldResult(
         seconds=time.perf_counter() - start,
-        scores=case_scores(model, study, test),
+        scores=case_scores(model, study, test, train),
         genes=selected_columns(model, study.X.columns),
         by_size={len(m.genes): m for m in models_by_size(model, study, train, test, sizes)},
         dual_gap=float(getattr(model, "dual_gap_", np.nan)),

@@ -21,7 +21,7 @@ from .methods import independent_samples
 from .parallel import run_tasks
 from .refits import Refits
 
-Verdict = Literal["helped", "no_signal", "too_few_rewirings", "as_rewired", "as_no_network"]
+Verdict = Literal["helped", "hurt", "no_signal", "too_few_rewirings", "as_rewired", "as_no_network"]
 LEVEL = 0.05
 LEAST_REWIRINGS = 19  # With fewer, no p-value can reach LEVEL.
 _FITS_PER_TASK = 10  # A task carries the whole study to its worker.
@@ -37,18 +37,21 @@ class NetworkNulls:
         The kinds are real, no_network, rewired, random_genes and permuted_labels.
     summary : by ``kind``, the means of those; the real network's ``gain`` in separation, with its
         90% interval; ``auc_gain``; how many fits were ``as_good``; and a one-sided ``p_value``.
-    auc_interval : the 95% interval of the AUC with the real network.
+    auc_interval, no_network_auc_interval : the AUC's 95% interval with the network, and without.
     """
 
     fits: pd.DataFrame
     summary: pd.DataFrame
     auc_interval: tuple[float, float]
+    no_network_auc_interval: tuple[float, float]
     n_genes: int
     n_folds: int
 
     @property
     def verdict(self) -> Verdict:
-        """``"helped"``, or the first of its conditions that fails."""
+        """``"hurt"``, ``"helped"``, or the first condition of the latter that fails."""
+        if self.summary["gain_high"]["no_network"] < 0 and self.no_network_auc_interval[0] > 0.5:
+            return "hurt"
         if self.auc_interval[0] <= 0.5:
             return "no_signal"
         if self.summary["n_fits"].get("rewired", 0) < LEAST_REWIRINGS:
@@ -81,7 +84,8 @@ def did_network_help(
 
     ``ConnectedGenePEN`` is cross-validated with the real network, with none, and with
     ``rewirings`` degree-preserving random ones. The network helped if the model predicts better
-    than chance and beats both rivals at p ≤ 0.05. ``random_sets`` of genes and ``permutations`` of
+    than chance and beats both rivals at p ≤ 0.05. It hurt if the model without it predicts, and
+    wins by the same test. ``random_sets`` of genes and ``permutations`` of
     the labels give context, and do not enter the verdict.
     """
     if study.network is None:
@@ -140,11 +144,18 @@ def compare_refits(
         rows[kind] = row
     columns = ["n_fits", "separation", "gain", "gain_low", "gain_high", "as_good", "p_value"]
     summary = pd.DataFrame.from_dict(rows, orient="index").rename_axis("kind")
-    aucs, n_folds = _fold_aucs(y, refits.splits, scores["real"])[:, 0], len(refits.splits)
+    n_folds, counts = len(refits.splits), independent_samples(study)
+    with_network, without_network = (
+        cross_validated_auc_interval(
+            _fold_aucs(y, refits.splits, scores[kind])[:, 0], n_folds, *counts
+        )
+        for kind in ("real", "no_network")
+    )
     return NetworkNulls(
         fits=fits,
         summary=summary.reindex(columns=[*columns, "auc", "auc_gain"]),
-        auc_interval=cross_validated_auc_interval(aucs, n_folds, *independent_samples(study)),
+        auc_interval=with_network,
+        no_network_auc_interval=without_network,
         n_genes=refits.n_genes,
         n_folds=n_folds,
     )

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from ..data.alignment import aligned_adjacency
+from ..data.batches import batch_indicators, centre_batches
 from ..data.study import Study
 from ..models.base import Floats, TrainingData
 from ..models.connected import ConnectedGenePEN
@@ -35,13 +36,15 @@ class Refits:
         self._model = ConnectedGenePEN(None)
         X, y = study.X.to_numpy(dtype=np.float64), study.y.to_numpy(dtype=np.intp)
         covariates = pd.DataFrame(study.covariates, index=study.X.index)
+        batches = X[:, :0] if study.batch is None else batch_indicators(study.batch)
         unused = fixed(elastic_net_penalty(X.shape[1], l1_ratio=1))
         no_edges = sparse.csr_array(self.adjacency.shape)
         self._with_network, self._without_network = [], []
         for train, _ in splits:
             weights = np.bincount(train, minlength=len(y)).astype(np.float64)
             encoded = CovariateEncoder.from_training(covariates, weights).transform(covariates)
-            data = TrainingData(X, y, weights, encoded, None)
+            values = centre_batches(X, batches, weights) if batches.size else X
+            data = TrainingData(values, y, weights, encoded, batches, None)
             design = Problem(data, weights, True, unused).design
             self._with_network.append(ScoredSamples(data, weights, True, design, self.adjacency))
             self._without_network.append(ScoredSamples(data, weights, True, design, no_edges))

@@ -67,21 +67,24 @@ def models_by_size(
     One that takes ``n_genes`` is fitted again. Other classifiers give nothing.
     """
     if hasattr(model, "path_"):
-        yield from _along_path(model, study, test, sizes)
+        yield from _along_path(model, study, train, test, sizes)
         return
-    fixed = with_tuned_settings(model)
-    if "n_genes" not in fixed.get_params():
+    if not hasattr(with_tuned_settings(model), "n_genes"):
         return
     for size in sizes:
-        refitted = fit_on(fixed.set_params(n_genes=size), study, train)
+        refitted = with_tuned_settings(model)
+        refitted.n_genes = size
+        fit_on(refitted, study, train)
         genes = selected_columns(refitted, study.X.columns)
         if len(genes) == size:
-            yield SizedModel(genes, case_scores(refitted, study, test), is_cut=False)
+            yield SizedModel(genes, case_scores(refitted, study, test, train), is_cut=False)
 
 
-def _along_path(model: Any, study: Study, test: Rows, sizes: Iterable[int]) -> Iterator[SizedModel]:
-    path, values = model.path_, study.X.iloc[test].to_numpy(dtype=float)
-    scores = path.decision_function(model_input(model, study, test))
+def _along_path(
+    model: Any, study: Study, train: Rows, test: Rows, sizes: Iterable[int]
+) -> Iterator[SizedModel]:
+    path, X = model.path_, model_input(model, study, test, train)
+    values, scores = X.iloc[:, : len(path.genes)].to_numpy(dtype=float), path.decision_function(X)
     for size in sizes:
         row = path_row_for_size(path.n_genes, size)
         if path.n_genes[row] < size:

@@ -49,6 +49,7 @@ def run_simulation_grid(
     test_samples: int = 500,
     seed: int = 0,
     n_jobs: int | None = None,
+    tuning: Mapping[str, Any] | None = None,
     **settings: Any,
 ) -> pd.DataFrame:
     """A row of ``METRICS`` for each cell of the grid, replicate and method.
@@ -56,7 +57,8 @@ def run_simulation_grid(
     ``grid`` maps arguments of ``simulate_study`` to the values to cross, and ``settings`` fixes
     others. A replicate has the same seed in every cell, so cells and methods are paired.
 
-    Penalised methods tune their own size. Those of ``MODULE_METHODS`` cannot, and are given
+    Penalised methods tune their own size, with the parameters in ``tuning``.
+    Those of ``MODULE_METHODS`` cannot, and are given
     ``n_true_genes`` seeds. ``recall_at_size`` and ``lcc_share`` hold a method to that many genes,
     or to the most on its path. MLDA and MPCLR cannot be held: they lack the first, and the second
     is that of all their genes. ``fit_seconds`` is CPU time, tuning included.
@@ -75,7 +77,9 @@ def run_simulation_grid(
         )
         for cell in product(*values)
     ]
-    run = partial(_run_cell, names, test_samples, {"n_true_genes": n_true_genes, **settings})
+    run = partial(
+        _run_cell, names, tuning or {}, test_samples, {"n_true_genes": n_true_genes, **settings}
+    )
     with warnings.catch_warnings(action="ignore", category=SeparationWarning):
         results = run_tasks(run, tasks, "Simulated studies", n_jobs)
     return pd.DataFrame([row for rows in results for row in rows])
@@ -116,7 +120,11 @@ def interval_columns(metric: str) -> tuple[str, str]:
 
 
 def _run_cell(
-    methods: tuple[str, ...], test_samples: int, settings: dict[str, Any], task: tuple[dict, int]
+    methods: tuple[str, ...],
+    tuning: Mapping[str, Any],
+    test_samples: int,
+    settings: dict[str, Any],
+    task: tuple[dict, int],
 ) -> list[dict[str, Any]]:
     labels, seed = task
     settings = {**settings, **labels, "seed": seed}
@@ -126,13 +134,21 @@ def _run_cell(
     _load_compiled_code(methods)
     size = settings["n_true_genes"]
     return [
-        {**labels, "method": name, **_score(_estimator(name, study, size), study, test, size)}
+        {
+            **labels,
+            "method": name,
+            **_score(_estimator(name, study, size, **tuning), study, test, size),
+        }
         for name in methods
     ]
 
 
-def _estimator(name: str, study: Study, size: int) -> BaseEstimator:
-    return MODULE_METHODS[name](size) if name in MODULE_METHODS else make_estimator(name, study)
+def _estimator(name: str, study: Study, size: int, **tuning: Any) -> BaseEstimator:
+    return (
+        MODULE_METHODS[name](size)
+        if name in MODULE_METHODS
+        else make_estimator(name, study, **tuning)
+    )
 
 
 @cache

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.spatial.distance import cdist
+from scipy.special import expit
 
+from ..data.batches import without_batches
+from ..data.copies import copies_between
 from ..data.new_samples import load_like
 from ..data.simulation import demo_study
 from ..data.study import Study
@@ -58,7 +60,9 @@ def fit_for_cohort(
             f"The two cohorts share no gene: one has {examples(study.X.columns, 3)}, the other "
             f"{examples(cohort.X.columns, 3)}. Give each its `probes`, or map them with `hgnc`."
         )
-    _check_new_samples(study.X[shared[:200]], cohort.X[shared[:200]])
+    if copies := copies_between(cohort.X[shared], study.X[shared]):
+        repeated = examples(dict(copies))
+        raise InputError(f"The second cohort repeats training samples: {repeated}. `exclude` them.")
     if shared_genes_only:
         network = None if study.network is None else study.network.restrict(shared)
         study = replace(study, X=study.X[shared], network=network)
@@ -71,31 +75,27 @@ def fit_for_cohort(
     return as_saved_model(fit_on(estimator, study), study)
 
 
-def _check_new_samples(training: pd.DataFrame, cohort: pd.DataFrame) -> None:
-    copies = (cdist(cohort.fillna(0), training.fillna(0), "chebyshev") < 1e-6).any(axis=1)
-    if copies.any() and training.shape[1] >= 20:
-        raise InputError(
-            f"The second cohort repeats training samples: {examples(cohort.index[copies])}."
-        )
-
-
 @dataclass(frozen=True, eq=False)
 class Validation:
     """What ``validate`` found. Intervals are 95%.
 
     Attributes
     ----------
-    prediction : made without the cohort's labels; the AUC rests on it.
-    samples : each sample's ``label``, ``score``, ``probability`` and ``predicted`` class. In a
-        restandardised cohort, the last two use its share of cases.
-    log_odds : those of ``probability``; NaN for a sample that was not scored.
+    prediction : made without the cohort's labels, as every score, probability and class is.
+    samples : each sample's ``label``, ``score``, ``probability`` and ``predicted`` class.
+    assumed_case_share : what restandardising took the cohort's share of cases to be, if it ran.
     """
 
     model: SavedModel
     cohort: Study
     prediction: Prediction
     samples: pd.DataFrame
-    log_odds: NDArray[np.float64]
+    assumed_case_share: float | None
+
+    @property
+    def log_odds(self) -> NDArray[np.float64]:
+        """Each sample's score; NaN for one that was not scored."""
+        return self.samples["score"].to_numpy()
 
     @property
     def scored(self) -> NDArray[np.intp]:
@@ -105,8 +105,8 @@ class Validation:
     def summary(self) -> pd.DataFrame:
         """One row: discrimination, classes at a probability of ½, calibration and coverage."""
         y, log_odds, patients = self._outcomes
-        probabilities = self.samples["probability"].to_numpy()[self.scored]
-        area = auc(y, self.samples["score"].to_numpy()[self.scored])
+        probabilities = expit(log_odds)
+        area = auc(y, log_odds)
         with_intervals = {
             "auc": (area, *auc_interval(area, *independent_samples(self.cohort, self.scored))),
             "sensitivity": share_with_interval(log_odds[y == 1] > 0, patients[y == 1]),
@@ -163,7 +163,10 @@ class Validation:
         return pd.DataFrame(levels).dropna()
 
     def _cohort_values(self, genes: pd.Index) -> pd.DataFrame:
-        return self.cohort.X.iloc[self.scored].rename(columns=str).reindex(columns=genes)
+        X = without_batches(
+            self.cohort.X.rename(columns=str).reindex(columns=genes), self.cohort.batch
+        )
+        return X.iloc[self.scored]
 
     @property
     def _outcomes(self) -> tuple[NDArray, NDArray, NDArray]:
@@ -172,25 +175,32 @@ class Validation:
         return self.cohort.y.to_numpy()[rows], self.log_odds[rows], patients
 
 
-def validate(model: SavedModel, cohort: Study) -> Validation:
-    """Score a labelled cohort. Nothing is refitted, and no label bears on the AUC's scores."""
-    _check_not_training_set(model, cohort)
-    prediction = model.predict(cohort.X, cohort.covariates)
+def validate(model: SavedModel, cohort: Study, case_share: float | None = None) -> Validation:
+    """Score a labelled cohort. Nothing is refitted, and no label bears on any prediction.
+
+    A cohort on another scale is restandardised as if ``case_share`` of it were cases: by default,
+    as many as in training. Give the share that its design leads you to expect, not its count.
+    """
+    X, training = without_batches(cohort.X, cohort.batch), model.record.training
+    _check_not_training_set(model, X)
+    prediction, assumed = model.predict(X, cohort.covariates), None
+    if prediction.restandardized:
+        assumed = training.n_cases / (training.n_cases + training.n_controls)
+        assumed = assumed if case_share is None else case_share
+        prediction = model.predict(X, cohort.covariates, case_share=assumed)
     table = prediction.table
     scored = cohort.y[table["score"].notna().to_numpy()]
     if scored.nunique() < 2:
         reasons = examples(table.loc[table["score"].isna(), "note"].unique(), 2)
         raise InputError(f"Only one class could be scored. The other samples are {reasons}.")
-    if prediction.restandardized:
-        table = model.predict(cohort.X, cohort.covariates, case_share=scored.mean()).table
-    samples = table.assign(score=prediction.table["score"].to_numpy())
+    samples = table.copy()
     samples.insert(0, "label", np.where(cohort.y == 1, cohort.case, cohort.control))
-    return Validation(model, cohort, prediction, samples, table["score"].to_numpy())
+    return Validation(model, cohort, prediction, samples, assumed)
 
 
-def _check_not_training_set(model: SavedModel, cohort: Study) -> None:
-    stored = model.stored_genes[model.stored_genes.index.isin(cohort.X.columns)]
-    X = cohort.X[stored.index]
+def _check_not_training_set(model: SavedModel, X: pd.DataFrame) -> None:
+    stored = model.stored_genes[model.stored_genes.index.isin(X.columns)]
+    X = X[stored.index]
     if len(stored) and np.allclose([X.min(), X.max()], stored[["min", "max"]].T, rtol=1e-9):
         raise InputError(
             "This cohort is the model's own training set, on which any result is too good. "

@@ -171,7 +171,9 @@ def test_twin_stays_connected_on_a_module_and_equals_the_plain_model(study):
     assert twin.n_components_ == 1
     assert len(twin.cv_results_) == 5 * 3 * 3
     plain = gp.ConnectedGenePEN(study.network, twin.n_genes_, alpha=twin.alpha_)
-    np.testing.assert_array_equal(plain.fit(study.X, study.y).coef_, twin.coef_)
+    np.testing.assert_allclose(
+        plain.fit(study.X, study.y).coef_ * twin.calibration_factor_, twin.coef_
+    )
     in_threads = gp.ConnectedGenePENCV(study.network, n_jobs=2).fit(study.X, study.y)
     pd.testing.assert_frame_equal(in_threads.cv_results_, twin.cv_results_)
     smaller = gp.ConnectedGenePENCV(study.network, rule="1se").fit(study.X, study.y)

@@ -241,7 +241,7 @@ def test_the_twin_scores_separate_fits_on_each_training_fold(study, name):
             scores.append([roc_auc_score(study.y[test], risk), 2 * log_loss(study.y[test], risk)])
         np.testing.assert_allclose([row.auc, row.deviance], np.mean(scores, axis=0), rtol=1e-5)
     refitted = getattr(gp, name)(*arguments, twin.alpha_).fit(study.X, study.y)
-    np.testing.assert_allclose(twin.coef_, refitted.coef_, atol=1e-5)
+    np.testing.assert_allclose(twin.coef_ / twin.calibration_factor_, refitted.coef_, atol=1e-5)
 
 
 def test_workers_and_pickling_do_not_change_the_result(study):

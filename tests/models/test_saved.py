@@ -49,7 +49,7 @@ def test_a_loaded_model_scores_as_the_fitted_one(make, tmp_path):
         study.X.join(study.covariates) if getattr(model, "covariates", None) else study.X
         for study in (TRAINING, NEW)
     )
-    gp.save_model(model.fit(first, TRAINING.y), TRAINING, tmp_path / "model.json")
+    gp.save_model(model.fit(first, TRAINING.y), TRAINING, tmp_path / "model.json", calibrate=False)
     saved = gp.load_model(tmp_path / "model.json")
     table = saved.predict(NEW.X.iloc[:, ::-1], NEW.covariates[::-1]).table
     np.testing.assert_allclose(table["score"], model.decision_function(second), atol=1e-9)
@@ -61,6 +61,8 @@ def test_the_case_stays_positive_whatever_the_labels_alphabet(tmp_path):
     study = replace(TRAINING, case="cancer", control="healthy")
     model = gp.DiagonalLDA(10).fit(study.X.to_numpy(), study.y.map({1: "cancer", 0: "healthy"}))
     table = gp.save_model(model, study, tmp_path / "model.json").predict(NEW.X).table
+    assert np.corrcoef(table["score"], model.decision_function(NEW.X.to_numpy()))[0, 1] < -0.999
+    table = gp.save_model(model, study, tmp_path / "raw.json", calibrate=False).predict(NEW.X).table
     assert table["predicted"].tolist() == model.predict(NEW.X.to_numpy()).tolist()
 
 

@@ -68,11 +68,11 @@ def test_permuted_labels_give_chance_error():
 def test_a_patients_samples_stay_in_one_fold():
     X, y = generate(30, 500)
     copies = study_of(X[:, 10:].repeat(3, axis=0), y.repeat(3), pd.Series(np.arange(30).repeat(3)))
-    grouped, leaking = (
+    grouped, unnamed = (
         compare_module_classifiers(study, [20], ["t"], repeats=1).table().loc[20, "1NN"]
         for study in (copies, replace(copies, groups=None))
     )
-    assert leaking < 0.05 and grouped > 0.3
+    assert min(unnamed, grouped) > 0.3
 
 
 def test_workers_do_not_change_the_result():

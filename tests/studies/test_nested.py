@@ -104,7 +104,7 @@ def test_a_patients_samples_never_predict_each_other():
     triplicates = replace(
         noise, X=noise.X.iloc[rows].set_axis(names), y=noise.y.iloc[rows].set_axis(names)
     )
-    assert nested_cross_validation(triplicates, ["lasso"], **QUICK).aucs["lasso"].mean() > 0.8
+    assert nested_cross_validation(triplicates, ["lasso"], **QUICK).aucs["lasso"].mean() < 0.7
 
     grouped = nested_cross_validation(
         replace(triplicates, groups=pd.Series(rows)), ["lasso"], **QUICK

@@ -53,8 +53,9 @@ def test_a_planted_module_helps():
 
 def test_it_says_no_to_scattered_genes_and_to_co_expressed_noise():
     scattered = did_network_help(small_study("scattered"), **QUICK)
-    assert scattered.verdict == "as_rewired"
-    assert scattered.summary.loc["no_network", "gain"] < 0
+    assert scattered.verdict == "hurt"
+    assert scattered.summary.loc["no_network", "gain_high"] < 0
+    assert replace(scattered, no_network_auc_interval=(0.45, 0.7)).verdict == "as_rewired"
     assert did_network_help(small_study("none", coexpression=0.5), **QUICK).verdict == "no_signal"
 
 

@@ -27,8 +27,20 @@ def test_parameter_files_accept_exactly_the_known_methods():
 def test_the_tuned_settings_give_the_tuned_model_again(study, method):
     tuned = fit_on(make_estimator(method, study, cv=2, class_weight="balanced"), study)
     again = fit_on(with_tuned_settings(tuned), study)
-    assert not type(again).__name__.endswith("CV")
-    assert again.coef_ == pytest.approx(tuned.coef_, abs=2e-3)
+    assert len(again.cv_results_) == 1
+    assert again.coef_ == pytest.approx(tuned.coef_ / tuned.calibration_factor_, abs=2e-3)
+
+
+def test_stability_selection_does_not_tune_a_subclass_again(study):
+    class Strict(gp.LogisticLassoCV):
+        def __init__(self):
+            super().__init__(rule="1se")
+
+    own = Strict().fit(study.X, study.y)
+    plain = gp.LogisticLasso(own.alpha_).fit(study.X, study.y)
+    frequencies = gp.stability_selection(study, {"own": own, "plain": plain}, 10)
+    assert frequencies["own"].any()
+    assert frequencies["own"].equals(frequencies["plain"])
 
 
 def test_a_method_that_cannot_get_small_is_cut_to_its_largest_weights_and_marked(study):

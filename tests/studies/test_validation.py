@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
 from sklearn.metrics import brier_score_loss, recall_score, roc_auc_score
 
 import genepen_lib as gp
@@ -19,11 +20,9 @@ def model():
 
 def test_the_measures_equal_scikit_learns(model):
     fitted = gp.DiagonalLDA(20).fit(FIRST.X, FIRST.y)
-    probabilities, row = (
-        fitted.predict_proba(SECOND.X)[:, 1],
-        validate(model, SECOND).summary.iloc[0],
-    )
-    assert row["auc"] == pytest.approx(roc_auc_score(SECOND.y, probabilities))
+    result = validate(model, SECOND)
+    probabilities, row = result.samples["probability"], result.summary.iloc[0]
+    assert row["auc"] == pytest.approx(roc_auc_score(SECOND.y, fitted.decision_function(SECOND.X)))
     assert row["auc_low"] < row["auc"] < row["auc_high"]
     assert row["brier"] == pytest.approx(brier_score_loss(SECOND.y, probabilities))
     recalls = recall_score(SECOND.y, probabilities > 0.5, average=None)
@@ -31,12 +30,15 @@ def test_the_measures_equal_scikit_learns(model):
     assert not row["restandardized"]
 
 
-def test_no_label_bears_on_the_scores_of_a_restandardised_cohort(model):
+def test_no_label_bears_on_the_predictions_for_a_restandardised_cohort(model):
     moved = replace(SECOND, X=3 * SECOND.X + 1)
     relabelled = replace(moved, y=pd.Series(np.arange(80) < 10, SECOND.y.index).astype(int))
     first, second = validate(model, moved), validate(model, relabelled)
-    pd.testing.assert_series_equal(first.samples["score"], second.samples["score"])
-    assert first.samples["probability"].mean() > second.samples["probability"].mean() + 0.1
+    pd.testing.assert_frame_equal(*(it.samples.drop(columns="label") for it in (first, second)))
+    np.testing.assert_allclose(first.samples["probability"], expit(first.samples["score"]))
+    assert first.assumed_case_share == FIRST.y.mean()
+    expected = validate(model, moved, case_share=0.1).samples["probability"]
+    assert expected.mean() < first.samples["probability"].mean() - 0.1
     assert "another scale" in narrative.notices(first)[0]
 
 
@@ -64,8 +66,9 @@ def test_swapped_classes_are_pointed_out(model):
 def test_refuses_training_samples_and_a_missing_cohort(model):
     with pytest.raises(gp.InputError, match="own training set"):
         validate(model, FIRST)
-    with pytest.raises(gp.InputError, match="repeats training samples: 'C0S001'"):
-        fit_for_cohort(FIRST, replace(SECOND, X=pd.concat([FIRST.X[:1], SECOND.X[1:]])), "dlda")
+    with pytest.raises(gp.InputError, match="repeats training samples: 'C1S001'"):
+        X = pd.concat([FIRST.X[:1], SECOND.X[1:]]).set_axis(SECOND.X.index)
+        fit_for_cohort(FIRST, replace(SECOND, X=X), "dlda")
     with pytest.raises(gp.InputError, match="Name the second cohort"):
         load_cohort(None, {"expression": "first.csv"}, {})
 

@@ -220,7 +220,7 @@ def path_caption(path: pd.DataFrame) -> str:
         f"{method_label(chosen['method'])} on all samples, from a strong penalty to a weak one. "
         f"The line marks the final model: α = {chosen['alpha']:.2g}, "
         f"{counted(chosen['n_genes'], 'gene')}. The AUC (± one standard error) is that of the "
-        "folds that chose α, so its peak is no estimate of performance."
+        "folds whose deviance chose α, so its peak is no estimate of performance."
     )
 
 
@@ -278,7 +278,8 @@ def methods_paragraph(comparison: Comparison, subsamples: int) -> str:
         f"({counted(comparison.repeats, 'repeat')}, seed {comparison.seed})"
         + ("." if study.groups is None else ", with each patient's samples kept in one fold."),
         "Imputation, standardisation, gene selection and tuning used the training fold only.",
-        f"Tuning maximised the AUC of an inner {comparison.inner_folds}-fold cross-validation"
+        f"Tuning used an inner {comparison.inner_folds}-fold cross-validation, scored by deviance"
+        + " (by AUC for Connected GenePEN)" * ("connected_genepen" in models)
         + (", by the one-standard-error rule." if settings.get("rule") == "1se" else "."),
     ]
     if settings.get("max_genes"):
@@ -287,6 +288,11 @@ def methods_paragraph(comparison: Comparison, subsamples: int) -> str:
         sentences.append("The two classes were given equal total weight.")
     if study.covariates is not None:
         sentences.append(f"Covariates ({listed(study.covariates.columns)}) were not penalised.")
+    if study.batch is not None:
+        sentences.append(
+            "Each batch was centred on its training samples, and had its own intercept in fitting "
+            "but not in scoring, so no AUC owes anything to what the batch predicts."
+        )
     sentences += [text for method, text in _ORIGINS.items() if method in models]
     gaps = [
         fit.dual_gap for method in comparison.gene_methods for fit in comparison.results[method]
@@ -298,7 +304,8 @@ def methods_paragraph(comparison: Comparison, subsamples: int) -> str:
         "sample size, a conservative choice of ours.",
         "Methods were compared fold by fold with the same t-test and Holm's adjustment, and at "
         "equal numbers of genes by Nogueira's (2018) stability index.",
-        "Final models were tuned and fitted on all samples.",
+        "Final models were tuned and fitted on all samples, and their weights rescaled by the "
+        "tuning folds' held-out scores to calibrate the probabilities, a step of ours.",
     ]
     if subsamples:
         sentences.append(
@@ -307,7 +314,8 @@ def methods_paragraph(comparison: Comparison, subsamples: int) -> str:
         )
     sentences.append(
         "Fold changes and false discovery rates come from a moderated t-test of all genes, "
-        "with the Benjamini–Hochberg adjustment."
+        + ("" if study.factors is None else f"adjusted for {listed(study.factors.columns)}, ")
+        + "with the Benjamini–Hochberg adjustment."
     )
     return " ".join(sentences)
 

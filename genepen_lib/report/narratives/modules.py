@@ -113,10 +113,10 @@ def findings(study: Study, comparison: ModuleComparison, modules: ModuleDescript
 def saved_files(models: dict[str, Any]) -> str:
     """Where the gene sets and the final models are."""
     files = listed(f"models/{name}.json" for name in models)
-    caution = " MPCLR separates these samples perfectly, so do not trust its probabilities."
     return (
         f"modules.gmt holds the modules as gene sets. The final models, for genepen predict, are "
-        f"{files}.{caution * models['mpclr'].separated_}"
+        f"{files}. Their weights are rescaled by cross-validation, since the paper's rules give "
+        "probabilities that are too bold."
     )
 
 
@@ -125,6 +125,7 @@ def methods(study: Study, comparison: ModuleComparison, model: ModuleLDA, seed: 
     statistics = " and by ".join(STATISTIC_NAMES[name] for name in rates["statistic"].unique())
     sizes = listed(rates["n_seeds"].unique())
     grouped = "" if study.groups is None else ", with each patient's samples in one fold"
+    grouped += "" if study.batch is None else ", each batch being centred on its training samples"
     return (
         f"Following Hu, Bull & Jiang (2012), seven classifiers were compared on {len(study.y):,} "
         f"samples and {study.X.shape[1]:,} genes by {comparison.repeats} × {comparison.folds}-fold "

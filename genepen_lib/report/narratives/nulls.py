@@ -13,6 +13,7 @@ from .cross_validation_tables import with_interval
 
 _HEADLINES = {
     "helped": "The network helped.",
+    "hurt": "The network hurt: genes chosen without it separate the classes clearly better.",
     "no_signal": (
         "There is no evidence that the network helped: the connected genes are not shown to "
         "predict the classes better than chance."
@@ -107,6 +108,15 @@ def verdict_sentences(nulls: NetworkNulls) -> tuple[str, ...]:
             f"At {nulls.n_genes} genes their held-out AUC is {real['auc']:.2f} "
             f"(95% interval {low:.2f} to {high:.2f}), and {alone['auc']:.2f} with no network.",
         )
+    if nulls.verdict == "hurt":
+        return (
+            _HEADLINES["hurt"],
+            f"With {nulls.n_genes} connected genes, held-out cases and controls lie "
+            f"{real['separation']:.2f} SD apart, against {alone['separation']:.2f} with no network "
+            f"(a change of {alone['gain']:+.2f}; 90% interval {alone['gain_low']:+.2f} to "
+            f"{alone['gain_high']:+.2f}).",
+            f"The AUC is {real['auc']:.3f}, against {alone['auc']:.3f}.",
+        )
     rewired = nulls.summary.loc["rewired"]
     return (
         _HEADLINES[nulls.verdict],
@@ -161,6 +171,7 @@ def methods_sentences(nulls: NetworkNulls) -> str:
         "networks rewired by degree-preserving edge swaps. Fits were compared by Cohen's d of the "
         "held-out log odds, in a one-sided jackknife test over patients; against random fits, the "
         "p-value is the larger of that test's and the rank's. The network was said to help if the "
-        f"AUC's 95% interval lay above 0.5 and both comparisons gave p ≤ {LEVEL}, a rule that is "
-        "genepen's own." + (f" Further nulls were {context}." if context else "")
+        f"AUC's 95% interval lay above 0.5 and both comparisons gave p ≤ {LEVEL}, and to hurt if "
+        "the fit without it predicted and won by the same test. The rule is our own."
+        + (f" Further nulls were {context}." if context else "")
     )

@@ -30,7 +30,9 @@ def comparability(validation: Validation) -> str:
     return (
         f"The second cohort is on another scale or platform: {validation.prediction.difference}. "
         "Each gene was moved to its training mean and SD, so the results hold for a cohort that is "
-        "processed together, and not for single samples from this source."
+        "processed together, and not for single samples from this source. Probabilities and "
+        f"classes assume, without a look at its labels, that {validation.assumed_case_share:.0%} "
+        "of it are cases (case_share)."
     )
 
 
@@ -116,9 +118,8 @@ def methods(validation: Validation, fitted_here: bool, shared_genes_only: bool, 
     if validation.prediction.restandardized:
         scale = (
             "As it differed from the training data, each gene was moved to its training mean and "
-            "SD, with variances moderated towards their common change. The AUC uses no label for "
-            "that. Probabilities and classes use the cohort's share of cases, so their overall "
-            "level is no independent test."
+            "SD, with variances moderated towards their common change. No label was used for "
+            f"that: the share of cases was assumed to be {validation.assumed_case_share:.0%}."
         )
     return (
         f"{model_description(validation.model, validation.cohort)} {origin} The second cohort was "

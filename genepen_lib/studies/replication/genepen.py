@@ -7,6 +7,7 @@ get. Its claims are about the method, so they are tested on whichever real sets 
 import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -34,6 +35,7 @@ SCENARIOS: dict[str, list] = {
     "signal": ["near_hubs", "away_from_hubs", "scattered"],
     "effect": [0.5, 1.0],
 }
+PAPER_TUNING: dict[str, Any] = {"scoring": "auc", "calibrate": False}
 EQUAL_GENES = 50  # The compared size nearest to the paper's 51
 PATH_SIZES = 10, 100
 SHARE_TOLERANCE = 0.15
@@ -79,7 +81,7 @@ def replicate_genepen(
         if study.network is None:
             raise InputError(f"The data set {name!r} needs a `network`.")
     comparisons = {
-        name: nested_cross_validation(study, COMPARED, repeats=repeats, seed=seed)
+        name: nested_cross_validation(study, COMPARED, repeats=repeats, seed=seed, **PAPER_TUNING)
         for name, study in studies.items()
     }
     summary = stacked({name: it.summary for name, it in comparisons.items()})
@@ -232,7 +234,9 @@ def _seconds_of_one_fit(seed: int) -> float:
 
 
 def _simulated_recovery(repeats: int, seed: int) -> pd.DataFrame:
-    runs = run_simulation_grid(SCENARIOS, PAPER_METHODS, replicates=repeats, seed=seed)
+    runs = run_simulation_grid(
+        SCENARIOS, PAPER_METHODS, replicates=repeats, seed=seed, tuning=PAPER_TUNING
+    )
     runs["scenario"] = runs["signal"] + ", effect " + runs["effect"].astype(str)
     measures = ["f1", "precision", "recall", "recall_at_size", "n_selected"]
     return runs.groupby(["scenario", "method"], sort=False)[measures].mean().reset_index()

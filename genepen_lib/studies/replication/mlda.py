@@ -68,7 +68,7 @@ def replicate_mlda(
 
 
 def _modules(study: Study, comparison: ModuleComparison) -> pd.DataFrame:
-    model = ModuleLDA(max(PAPER_SIZES)).fit(study.X, study.y)
+    model = ModuleLDA(max(PAPER_SIZES)).fit(study.X, study.y, study.batch)
     summary = describe_modules(study, model, comparison.fold_modules["t"]).summary
     return summary[["module", "n_genes", "mean_correlation"]]
 

@@ -14,7 +14,7 @@ QUICK = {"n_genes": 20, "rewirings": 19, "random_sets": 5, "permutations": 1, "f
     ("signal", "headline"),
     [
         ("away_from_hubs", "The network helped."),
-        ("scattered", "did not clearly beat random wiring"),
+        ("scattered", "The network hurt"),
         ("none", "not shown to predict"),
     ],
 )
