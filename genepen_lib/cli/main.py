@@ -106,7 +106,7 @@ def init(folder: Path, source: str | None) -> None:
 @click.option("--workers", type=int, default=-1, help="Tasks at once.  [default: one per core]")
 @click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler to run the tasks on.")
 def verify(folder: Path, rtol: float, atol: float, **options: Any) -> None:
-    """Check a run's inputs, run it again and compare every table."""
+    """Check a run's inputs, run it again and compare every file."""
     from ..report.verification import Verifier
 
     tolerance = Tolerance(rtol, atol)
@@ -118,7 +118,8 @@ def verify(folder: Path, rtol: float, atol: float, **options: Any) -> None:
         raise click.ClickException(f"{folder} is not verified{compared}.")
     click.echo(
         f"Verified. Inputs unchanged: {verdict.inputs}. "
-        f"Tables equal to the rerun's: {verdict.tables} ({tolerance})."
+        f"Tables equal to the rerun's: {verdict.tables} ({tolerance}). "
+        "The pages, notebooks, other files and record agree."
     )
 
 

@@ -68,7 +68,7 @@ def predict(
         click.echo(note, err=True)
     if prediction.restandardized and table["probability"].isna().all():
         click.echo("Give them with --case-share or --controls.", err=True)
-    write_table(table, output or sys.stdout)  # type: ignore[arg-type]
+    write_table(table, output or sys.stdout)
 
 
 def _check_replaceable(output: Path, inputs: list[str], force: bool) -> None:

@@ -3,7 +3,10 @@
 import bz2
 import gzip
 import importlib
+import json
 import lzma
+import os
+import shutil
 import unicodedata
 import zipfile
 import zlib
@@ -14,7 +17,7 @@ from typing import IO, Any
 
 from ..errors import InputError, examples, suggestion
 from ..parameter_types import InputFile
-from .downloads import resolve
+from .downloads import checksum, resolve
 
 MAX_FILE_BYTES = 8 * 2**30
 MAX_LINE_BYTES = 64 * 2**20
@@ -27,11 +30,19 @@ CHUNK_BYTES = 2**23
 
 # Every file that this process has read, for the run's record of checksums.
 files_opened: set[Path] = set()
+# Where an earlier report's files wait, by their former place, in case they are read after all.
+files_set_aside: dict[Path, Path] = {}
+# Set in the kernels of a run. In a verification it is JSON that lists all that they may read:
+# inputs by path, and other files by name and checksum.
+RUN_VARIABLE = "GENEPEN_RUN"
 
 
 def find_file(source: InputFile) -> Path:
     """The existing file that a path or the name of a download stands for."""
     path = resolve(source)
+    _require_recorded(path)
+    if not path.exists() and path.resolve() in files_set_aside:
+        shutil.move(files_set_aside.pop(path.resolve()), path)
     if path.is_dir():
         raise InputError(f"{path} is a folder, not a file.")
     if not path.exists():
@@ -41,6 +52,19 @@ def find_file(source: InputFile) -> Path:
     check_size(path, path.stat().st_size)
     files_opened.add(path.absolute())
     return path
+
+
+def _require_recorded(path: Path) -> None:
+    readable = json.loads(os.environ.get(RUN_VARIABLE) or "null")
+    if readable is None or str(path.resolve()) in readable["inputs"]:
+        return
+    if path.resolve().is_relative_to(readable["output"]):
+        return
+    digests = [digest for name, digest in readable["others"] if name == path.name]
+    if not digests:
+        raise InputError(f"{path.name} is not among the run's recorded inputs, so it was not read.")
+    if path.is_file() and checksum(path) not in digests:
+        raise InputError(f"The input {path.name} has changed: its checksum differs.")
 
 
 def file_type(path: Path) -> str:

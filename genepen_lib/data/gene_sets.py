@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -18,6 +17,7 @@ from ..errors import InputError
 from ..parameter_types import InputFile
 from .annotation_names import as_text
 from .tables import open_text, unique_names
+from .writing import write_text
 
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 
@@ -152,7 +152,7 @@ def write_gmt(
         "\t".join(_as_cell(str(text)) for text in (name, descriptions.get(name) or "na", *genes))
         for name, genes in gene_sets.items()
     ]
-    Path(path).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8", newline="\n")
+    write_text("".join(f"{line}\n" for line in lines), path)
 
 
 def _as_cell(text: str) -> str:

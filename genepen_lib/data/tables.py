@@ -5,8 +5,10 @@ import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable
+from contextlib import nullcontext
 from itertools import islice, zip_longest
 from os import PathLike
+from typing import TextIO
 from unicodedata import normalize
 
 import numpy as np
@@ -18,6 +20,7 @@ from ..parameter_types import InputFile
 from .files import decode, find_file, read_chunks
 from .layout import Layout, find_layout, name_key
 from .numbers import find_style, parse_numbers
+from .writing import replacing
 
 # What a spreadsheet would run as a formula. A leading apostrophe makes it text.
 FORMULA = r"'*\s*[=+\-@]"
@@ -113,7 +116,7 @@ def to_numbers(column: pd.Series, where: str, decimal: str | None = None) -> NDA
     return parse_numbers(cells, style, lambda row: f"{where}, row {column.index[row]}")
 
 
-def write_table(table: pd.DataFrame, path: str | PathLike[str]) -> None:
+def write_table(table: pd.DataFrame, path: str | PathLike[str] | TextIO) -> None:
     """Write CSV in which no text can run as a formula. The index is written if it has a name."""
     if any(name is not None for name in table.index.names):
         table = table.reset_index(allow_duplicates=True)
@@ -121,13 +124,14 @@ def write_table(table: pd.DataFrame, path: str | PathLike[str]) -> None:
     for position, dtype in enumerate(table.dtypes):
         if not pd.api.types.is_numeric_dtype(dtype):
             safe[position] = safe[position].astype(object).map(_escape)
-    safe.to_csv(
-        path,
-        header=[_escape(str(name)) for name in table.columns],
-        index=False,
-        quoting=csv.QUOTE_NONNUMERIC,
-        lineterminator="\n",
-    )
+    with replacing(path) if isinstance(path, str | PathLike) else nullcontext(path) as target:
+        safe.to_csv(
+            target,
+            header=[_escape(str(name)) for name in table.columns],
+            index=False,
+            quoting=csv.QUOTE_NONNUMERIC,
+            lineterminator="\n",
+        )
 
 
 def _escape(cell: object) -> object:

@@ -3,13 +3,13 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from ..data.writing import write_text
 from ..errors import InputError, examples
 from .model_format import ModelFile, ModelGene
 from .training_profile import MIN_COHORT, Floats, TrainingProfile, far_from_cohort
@@ -67,7 +67,7 @@ class SavedModel:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the JSON file."""
-        Path(path).write_text(self.record.model_dump_json(indent=1) + "\n", encoding="utf-8")
+        write_text(self.record.model_dump_json(indent=1) + "\n", path)
 
     def predict(
         self,

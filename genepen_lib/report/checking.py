@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
@@ -32,12 +32,12 @@ class Checker:
     ----------
     folder : where relative paths start.
     typed : the parameters set on the command line, whose paths may start at the working folder.
-    moved : where the file now lies, by the path as it is written.
+    recorded : if given, the only inputs allowed, by the path as it is written, and their places.
     """
 
     folder: Path
     typed: tuple[str, ...] = ()
-    moved: Mapping[str, Path] = field(default_factory=dict)
+    recorded: Mapping[str, Path | str] | None = None
 
     def section(self, given: Any, schema: Schema, where: str = "") -> dict[str, Any]:
         """Every value of a section, defaults included."""
@@ -49,6 +49,12 @@ class Checker:
             if name not in schema:
                 advice = suggestion(name, schema) if schema else f"{where} takes none."
                 raise InputError(f"Unknown parameter '{prefix}{name}'. {advice}")
+        bare = {name: it for name, it in given.items() if isinstance(it, Unquoted)}
+        if undecided := [prefix + name for name, it in bare.items() if it == "???"]:
+            raise InputError(
+                f"A choice is still to be made for {', '.join(undecided)}. "
+                "Replace each ??? in the parameter file: the comments there list the choices."
+            )
         checked = {}
         for name, parameter in schema.items():
             value = given.get(name, parameter.default)
@@ -119,8 +125,10 @@ class Checker:
         return converted
 
     def _input(self, text: str, where: str) -> Input:
-        if text in self.moved:
-            return Input(where, self.moved[text])
+        if self.recorded is not None:
+            if text not in self.recorded:
+                raise InputError(f"{where} names {text!r}, which is not a recorded input.")
+            return Input(where, self.recorded[text])
         if is_download_name(text):
             return Input(where, text)
         typed = any(f"{where}.".replace("[", ".").startswith(f"{name}.") for name in self.typed)

@@ -1,8 +1,11 @@
-"""Where two result tables differ by more than a tolerance."""
+"""Where two tables or texts differ by more than a tolerance."""
 
 import csv
+import os
+import re
 from collections import Counter
 from dataclasses import dataclass
+from itertools import zip_longest
 from math import isclose, isnan
 from pathlib import Path
 
@@ -11,6 +14,8 @@ from ..errors import examples
 RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 1e-6, 1e-8
 # Far below the absolute tolerance, a p-value's magnitude is still a result.
 RELATIVE_ONLY = ("p_value", "fdr")
+# A number with a point or an exponent. Whole numbers are counts or names, and must be equal.
+_FRACTION = re.compile(r"((?<![\w.])-?\d+(?:\.\d+(?:e[+-]?\d+)?|e[+-]\d+)(?!\w))")
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,23 @@ def table_difference(stored: Path, rerun: Path, tolerance: Tolerance) -> str | N
     if counts.total() > 1:
         return f"{first} In all {counts.total():,} values differ, in {examples(counts)}."
     return first
+
+
+def text_difference(
+    stored: str, expected: str, tolerance: Tolerance, origin: str = "the rerun"
+) -> str | None:
+    """The first place where two texts differ, or None if only their numbers' last digits do."""
+    olds, news = _FRACTION.split(stored), _FRACTION.split(expected)
+    for position, (old, new) in enumerate(zip_longest(olds, news, fillvalue="\0")):
+        if old != new and not (position % 2 and tolerance.agrees(old, new, "")):
+            shared = len(os.path.commonprefix([old, new]))  # noqa: RUF071 (text, not paths)
+            places = (len("".join(pieces[:position])) + shared for pieces in (olds, news))
+            has, gives = (
+                text[max(at - 30, 0) : at + 50]
+                for text, at in zip((stored, expected), places, strict=True)
+            )
+            return f"it has {has!r} where {origin} gives {gives!r}."
+    return None
 
 
 def _rows(path: Path) -> list[list[str]]:

@@ -23,7 +23,8 @@ from papermill.clientwrap import PapermillNotebookClient
 from papermill.engines import NotebookExecutionManager
 from papermill.parameterize import parameterize_notebook
 
-from .record import write_atomically
+from ..data.files import RUN_VARIABLE
+from ..data.writing import write_text
 from .stopping import RunFailed, deferring_stops
 
 NOTEBOOK_FILE = "notebook.ipynb"
@@ -49,7 +50,7 @@ class _Progress(NotebookExecutionManager):
             self.write()
 
     def write(self) -> None:
-        write_atomically(self.path, nbformat.v4.writes(self.nb))
+        write_text(nbformat.v4.writes(self.nb), self.path)
 
 
 def execute(
@@ -58,10 +59,12 @@ def execute(
     portable: dict[str, Any],
     folder: Path,
     announce: Callable[[str], None],
+    readable: dict[str, Any] | None = None,
 ) -> tuple[NotebookNode, list[Path]]:
     """Run a notebook's ``text`` in ``folder``, and save it there however it ends.
 
     The saved notebook is for sharing, so it has the ``portable`` form of its ``arguments``.
+    ``readable`` confines the package's readers to the files that it lists.
     Returns the executed notebook, and the files that the package's readers opened for it.
     """
     notebook = nbformat.reads(text, as_version=4)
@@ -74,7 +77,7 @@ def execute(
     progress.notebook_start()
     progress.write()
     try:
-        opened = _run_cells(progress, folder)
+        opened = _run_cells(progress, folder, readable)
     except DeadKernelError as error:
         raise RunFailed("Its kernel died, perhaps for want of memory.") from error
     finally:
@@ -91,7 +94,7 @@ def execute(
     return notebook, opened
 
 
-def _run_cells(progress: _Progress, folder: Path) -> list[Path]:
+def _run_cells(progress: _Progress, folder: Path, readable: dict[str, Any] | None) -> list[Path]:
     with TemporaryDirectory() as private:
         kernel = AsyncKernelManager(
             # With no folders to search, "python3" is always the running interpreter.
@@ -117,6 +120,7 @@ def _run_cells(progress: _Progress, folder: Path) -> list[Path]:
                     process.kill()
 
         environment = {**os.environ, "MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+        environment[RUN_VARIABLE] = json.dumps(readable)
         with (
             deferring_stops(kill_kernel) as stops,
             client.setup_kernel(cwd=str(folder), env=environment, cleanup_kc=True),

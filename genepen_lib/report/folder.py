@@ -11,12 +11,15 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
+from ..data.writing import write_text
 from ..errors import InputError, examples
+from .inputs import checksum
 from .record import RECORD_FILE, Record, RunRecord, read_record
-from .stopping import deferring_stops
+from .stopping import RunFailed, deferring_stops
 
 UNFINISHED = "unfinished"
 INDEX_FILE, PARAMS_FILE = "index.html", "params.yaml"
+LOCK_FILE, SPARE_RECORD = ".lock", ".failed.json"
 
 
 @contextmanager
@@ -31,7 +34,7 @@ def claim(folder: Path, kind: type[Record]) -> Iterator[None]:
         _require_empty(folder)
     folder.mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(folder / ".lock").acquire(timeout=0)
+        lock = FileLock(folder / LOCK_FILE).acquire(timeout=0)
     except Timeout as error:
         raise InputError(f"Another run is writing to {folder}. Wait, or use -o.") from error
     with lock:
@@ -50,6 +53,32 @@ def _require_empty(folder: Path) -> None:
             f"{folder} is not a genepen run and holds {examples(entries)}, so it was left alone. "
             "Choose a new or empty folder with -o."
         )
+
+
+@contextmanager
+def never_left_running(record: Record, folder: Path, home: Path) -> Iterator[None]:
+    """See that the record in ``home`` ends as failed if the block cannot write its end.
+
+    A failed record is kept ready in ``folder``, because renaming a file needs no free space.
+    """
+    spare, cause = folder / SPARE_RECORD, "The run's files could not be written"
+    failed = record.model_copy(update={"status": "failed", "error": f"{cause}. Is the disk full?"})
+    try:
+        write_text(failed.model_dump_json(indent=2) + "\n", spare)
+        yield
+    except OSError as error:
+        raise RunFailed(f"{cause}: {error}") from error
+    finally:
+        if spare.exists() and (left := read_record(home)) and left.status == "running":
+            spare.replace(home / RECORD_FILE)
+        spare.unlink(missing_ok=True)
+
+
+def write_ending(record: Record, index_page: str, home: Path) -> None:
+    """Write the index, and then the record that vouches for it."""
+    write_text(index_page, home / INDEX_FILE)
+    record.index_sha256 = checksum(home / INDEX_FILE)
+    record.write(home)
 
 
 def results_in(folder: Path) -> RunRecord | None:
@@ -92,15 +121,18 @@ def publish_if_due(folder: Path) -> bool:
     if new is None:
         return False
     with deferring_stops():
+        for path in new.files:  # First, because only this step needs free space.
+            (folder / path).parent.mkdir(parents=True, exist_ok=True)
+        needed = {parent for path in new.files for parent in Path(path).parents}
         if isinstance(old, RunRecord):
             for path in old.files.keys() - new.files.keys():
                 (folder / path).unlink(missing_ok=True)
                 for parent in Path(path).parents[:-1]:
-                    with suppress(OSError):
-                        (folder / parent).rmdir()
+                    if parent not in needed:
+                        with suppress(OSError):
+                            (folder / parent).rmdir()
         for path in (*new.files, PARAMS_FILE, INDEX_FILE, RECORD_FILE):
             if (work / path).is_file():
-                (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 (work / path).replace(folder / path)
         shutil.rmtree(work)
     return True

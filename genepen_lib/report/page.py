@@ -17,11 +17,13 @@ from matplotlib.figure import Figure
 
 from ..data.study import Study
 from ..data.tables import write_table
+from ..data.writing import replacing
 from ..errors import InputError
 from ..plot.style import use_style
 from .backend import use_workers
 from .compiling import announce_compiling
 from .markup import block
+from .output_folder import clear_earlier_run, expect_file, note_written_files
 from .table_markup import table_html
 
 if TYPE_CHECKING:
@@ -34,7 +36,8 @@ class Report:
     """The page that a notebook builds. Text is always escaped; only ``html`` is not.
 
     Making one sets the plot style and joblib's default backend, and reserves the box that
-    ``findings`` fills, so make it in the first cell after the parameters.
+    ``findings`` fills, so make it in the first cell after the parameters. It also takes away the
+    files that an earlier report wrote to ``output_dir``.
 
     Parameters
     ----------
@@ -52,6 +55,7 @@ class Report:
         scheduler: str | None = None,
     ) -> None:
         self.output_dir = Path(output_dir).absolute()
+        clear_earlier_run(self.output_dir)
         self.seed = seed
         self.data_findings: list[str] = []  # What the data sections add to the findings
         use_style()
@@ -91,6 +95,7 @@ class Report:
 
     def html(self, trusted_html: str) -> None:
         """Show HTML as it is. The caller escapes whatever came from a user."""
+        note_written_files()
         display({"text/html": str(trusted_html)}, raw=True)
 
     def table(
@@ -122,7 +127,8 @@ class Report:
             if _count_marks(layer) > MOST_VECTOR_MARKS:
                 layer.set_rasterized(True)
         path = self.path(f"figures/{name}.svg")
-        whole.savefig(path, dpi=200, bbox_inches="tight", metadata={"Date": None})
+        with replacing(path) as draft:
+            whole.savefig(draft, dpi=200, bbox_inches="tight", metadata={"Date": None})
         plt.close(whole)
         svg = b64encode(path.read_bytes()).decode()
         self.html(block("figure", svg=svg, link=_link(path), caption=caption))
@@ -132,13 +138,15 @@ class Report:
         import networkx as nx
 
         path = self.path(f"networks/{name}.graphml")
-        nx.write_graphml(graph, path, named_key_ids=True)
+        with replacing(path) as draft:
+            nx.write_graphml(graph, draft, named_key_ids=True)
         self.html(block("file", text="For Cytoscape:", link=_link(path)))
 
     def path(self, filename: str) -> Path:
         """Where to write a further file. Its folder is made."""
         path = self.output_dir / filename
         path.parent.mkdir(parents=True, exist_ok=True)
+        expect_file(path, self.output_dir)
         return path
 
     def findings(self, *sentences: str) -> None:

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
+from ..data.writing import write_text
 from ..errors import InputError
 
 FORMAT_VERSION = 1
@@ -70,9 +71,10 @@ class Record(BaseModel):
     error: str | None = None
     started: str = Field(default_factory=now)
     finished: str | None = None
+    index_sha256: str | None = None  # None in the first records of this format
 
     def write(self, folder: Path) -> None:
-        write_atomically(folder / RECORD_FILE, self.model_dump_json(indent=2) + "\n")
+        write_text(self.model_dump_json(indent=2) + "\n", folder / RECORD_FILE)
 
 
 class RunRecord(Record):
@@ -83,7 +85,12 @@ class RunRecord(Record):
     params_sha256: str = ""
     fingerprint: str
     inputs: list[InputRecord]
-    notebooks: dict[InnerPath, NotebookRecord]
+    notebooks: dict[InnerPath, NotebookRecord] = Field(min_length=1)
+
+    @property
+    def document(self) -> dict[str, Any]:
+        """What ``params.yaml`` holds."""
+        return self.parameters | {name: it.parameters for name, it in self.notebooks.items()}
 
     @property
     def files(self) -> dict[str, str]:
@@ -103,7 +110,7 @@ class PartRecord(BaseModel):
 
 class SweepRecord(Record):
     format: str = "genepen sweep"
-    parts: dict[InnerPath, PartRecord]
+    parts: dict[InnerPath, PartRecord] = Field(min_length=1)
 
 
 def read_record(folder: Path) -> RunRecord | SweepRecord | None:
@@ -123,10 +130,3 @@ def read_record(folder: Path) -> RunRecord | SweepRecord | None:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))
         raise InputError(f"{path} is damaged at {place}: {first['msg']}.") from error
-
-
-def write_atomically(path: Path, text: str) -> None:
-    """Replace a file in one step, so that a kill leaves the old text or the new."""
-    draft = path.with_name(f".{path.name}.draft")
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(path)

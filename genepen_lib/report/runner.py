@@ -4,11 +4,22 @@ import os
 import sys
 import time
 from pathlib import Path
+from typing import Any
 
+from ..data.writing import write_text
 from ..errors import InputError, examples
 from .execution import NOTEBOOK_FILE, execute
 from .export import REPORT_FILE, findings_of, report_page
-from .folder import INDEX_FILE, PARAMS_FILE, UNFINISHED, begin, claim, publish_if_due, results_in
+from .folder import (
+    PARAMS_FILE,
+    UNFINISHED,
+    begin,
+    claim,
+    never_left_running,
+    publish_if_due,
+    results_in,
+    write_ending,
+)
 from .inputs import checksum, recorded_file, recorded_path, replace_inputs, without_home
 from .markup import render
 from .plan import Plan
@@ -35,10 +46,13 @@ def shown(path: Path) -> Path:
     return Path(os.path.relpath(path)) if path.is_relative_to(Path.cwd()) else path
 
 
-def run_plan(plan: Plan, folder: Path, keep_others: bool = False) -> RunRecord:
+def run_plan(
+    plan: Plan, folder: Path, keep_others: bool = False, readable: dict[str, Any] | None = None
+) -> RunRecord:
     """Run the notebooks into ``folder``, in place of an earlier run once all have succeeded.
 
     With ``keep_others``, the earlier run's other notebooks stay part of the folder.
+    ``readable`` confines the package's readers to the files that it lists.
     """
     folder = folder.resolve()
     with claim(folder, RunRecord):
@@ -46,23 +60,28 @@ def run_plan(plan: Plan, folder: Path, keep_others: bool = False) -> RunRecord:
         if earlier and keep_others:
             _keep_other_notebooks(record, earlier, folder)
         _refuse_replacing_inputs(plan, record, earlier, folder)
-        work = begin(folder, record)
-        _write_params(record, work)
-        try:
-            for position, name in enumerate(plan.notebooks, start=1):
-                say(f"[{position}/{len(plan.notebooks)}] {name}")
-                _run_notebook(plan, name, record, work)
-            _refuse_changed_inputs(plan, record)
-        except (Exception, KeyboardInterrupt) as error:
-            message = _end_in_failure(record, folder, error)
-            if isinstance(error, KeyboardInterrupt):
-                error.args = (message,)
-            elif isinstance(error, RunFailed | InputError | OSError):
-                raise RunFailed(message) from error
-            raise
-        record.status = "complete"
-        _end(record, folder)
+        with never_left_running(record, folder, folder / UNFINISHED):
+            _attempt(plan, record, folder, readable)
     return record
+
+
+def _attempt(plan: Plan, record: RunRecord, folder: Path, readable: dict[str, Any] | None) -> None:
+    work = begin(folder, record)
+    _write_params(record, work)
+    try:
+        for position, name in enumerate(plan.notebooks, start=1):
+            say(f"[{position}/{len(plan.notebooks)}] {name}")
+            _run_notebook(plan, name, record, work, readable)
+        _refuse_changed_inputs(plan, record)
+    except (Exception, KeyboardInterrupt) as error:
+        message = _end_in_failure(record, folder, error)
+        if isinstance(error, KeyboardInterrupt):
+            error.args = (message,)
+        elif isinstance(error, RunFailed | InputError | OSError):
+            raise RunFailed(message) from error
+        raise
+    record.status = "complete"
+    _end(record, folder)
 
 
 def is_up_to_date(plan: Plan, folder: Path, keep_others: bool = False) -> bool:
@@ -157,7 +176,9 @@ def _refuse_changed_inputs(plan: Plan, record: RunRecord) -> None:
             raise InputError(f"{item.source} changed during the run.")
 
 
-def _run_notebook(plan: Plan, name: str, record: RunRecord, work: Path) -> None:
+def _run_notebook(
+    plan: Plan, name: str, record: RunRecord, work: Path, readable: dict[str, Any] | None
+) -> None:
     entry, output, start = record.notebooks[name], work / name, time.monotonic()
     output.mkdir()
     entry.status = "running"
@@ -169,8 +190,9 @@ def _run_notebook(plan: Plan, name: str, record: RunRecord, work: Path) -> None:
             plan.arguments(name, work.parent / name),
             output,
             lambda step: say(f"  {step}"),
+            readable,
         )
-        (output / REPORT_FILE).write_text(report_page(notebook, name, record), encoding="utf-8")
+        write_text(report_page(notebook, name, record), output / REPORT_FILE)
         named = {item.file().absolute() for item in plan.inputs}
         entry.also_read = {
             recorded_path(path, work.parent): checksum(path)
@@ -209,16 +231,11 @@ def _end(record: RunRecord, folder: Path) -> bool:
         # Notebooks kept from an earlier run lie one folder up from a failed attempt.
         kept = [name for name in record.notebooks if not (work / name).exists()]
         page = render("index.html", record=record, above=kept if record.error else [])
-        (work / INDEX_FILE).write_text(page, encoding="utf-8")
-        record.write(work)
+        write_ending(record, page, work)
         return publish_if_due(folder)
 
 
 def _write_params(record: RunRecord, work: Path) -> None:
-    sections = {name: notebook.parameters for name, notebook in record.notebooks.items()}
-    (work / PARAMS_FILE).write_text(
-        "# Every value of this run. Paths start at the run folder.\n"
-        + format_yaml(record.parameters | sections),
-        encoding="utf-8",
-    )
+    heading = "# Every value of this run. Paths start at the run folder.\n"
+    write_text(heading + format_yaml(record.document), work / PARAMS_FILE)
     record.params_sha256 = checksum(work / PARAMS_FILE)

@@ -1,10 +1,10 @@
 """A new study folder: copies of the notebooks, and a commented parameter file."""
 
 import json
-import shutil
 import textwrap
 from pathlib import Path
 
+from ..data.writing import write_text
 from ..errors import InputError
 from .folder import PARAMS_FILE
 from .schema import TOP_LEVEL, Notebook, Parameter, find_notebooks, read_notebook
@@ -56,10 +56,7 @@ def start_study(folder: Path, source: str | None = None) -> tuple[list[Path], li
     written = [path for path in [parameter_file, *copies] if path not in kept]
     (folder / "notebooks").mkdir(parents=True, exist_ok=True)
     for path in written:
-        if path in copies:
-            shutil.copyfile(copies[path], path)
-        else:
-            path.write_text(text, encoding="utf-8")
+        write_text(copies[path].read_text(encoding="utf-8") if path in copies else text, path)
     return written, kept
 
 

@@ -79,18 +79,22 @@ def read_notebook(path: Path) -> Notebook:
     except (ValueError, KeyError, TypeError) as error:
         raise InputError(f"{path} is not a Jupyter notebook.") from error
     declarations = next((source for _, tags, source in cells if "parameters" in tags), "")
-    prose = "\n".join(source for kind, _, source in cells if kind == "markdown")
-    title = re.search(r"^# (.+)", prose, re.MULTILINE)
     code = [
         src for kind, tags, src in cells if kind == "code" and "injected-parameters" not in tags
     ]
     return Notebook(
         path=path,
         text=text,
-        title=title[1] if title else path.stem,
+        title=title_of([source for kind, _, source in cells if kind == "markdown"], path.stem),
         parameters=_declared_parameters(declarations, path),
         code_sha256=sha256(json.dumps([source for source in code if source]).encode()).hexdigest(),
     )
+
+
+def title_of(prose: list[str], name: str) -> str:
+    """The first main heading, or else the notebook's name."""
+    title = re.search(r"^# (.+)", "\n".join(prose), re.MULTILINE)
+    return title[1] if title else name
 
 
 def _declared_parameters(source: str, path: Path) -> Schema:

@@ -8,9 +8,17 @@ from markupsafe import Markup
 
 from ..data.tables import write_table
 from ..errors import InputError, examples
-from .folder import INDEX_FILE, UNFINISHED, claim, due_record, results_in
+from .folder import (
+    INDEX_FILE,
+    UNFINISHED,
+    claim,
+    due_record,
+    never_left_running,
+    results_in,
+    write_ending,
+)
 from .markup import render
-from .record import PartRecord, RunRecord, SweepRecord, now, write_atomically
+from .record import PartRecord, RunRecord, SweepRecord, now
 from .runner import is_up_to_date, run_plan, say, shown
 from .stopping import RunFailed, deferring_stops
 from .sweep_plan import Part
@@ -26,7 +34,7 @@ def run_sweep(
     folder = folder.resolve()
     entries = {name: PartRecord(settings=part.settings) for name, part in parts.items()}
     record = SweepRecord(study=study, parts=entries)
-    with claim(folder, SweepRecord):
+    with claim(folder, SweepRecord), never_left_running(record, folder, folder):
         for notebook in {notebook for part in parts.values() for notebook in part.plan.notebooks}:
             (folder / f"{notebook}_summary.csv").unlink(missing_ok=True)
         try:
@@ -66,8 +74,7 @@ def _end(record: SweepRecord, folder: Path) -> None:
         record.error = f"{len(unfinished)} of {len(record.parts)} parts failed: "
         record.error += f"{examples(unfinished)}."
     with deferring_stops():
-        record.write(folder)
-        write_atomically(folder / INDEX_FILE, _summary_page(record, folder))
+        write_ending(record, summary_page(record, folder, folder), folder)
 
 
 def _complete_runs(record: SweepRecord, folder: Path) -> dict[str, RunRecord]:
@@ -78,7 +85,7 @@ def _complete_runs(record: SweepRecord, folder: Path) -> dict[str, RunRecord]:
     }
 
 
-def summary_tables(record: SweepRecord, folder: Path, target: Path) -> dict[str, Markup]:
+def _summary_tables(record: SweepRecord, folder: Path, target: Path) -> dict[str, Markup]:
     """Stack each notebook's summary tables into one file in ``target``, and return their HTML."""
     summaries = defaultdict(list)
     for name, run in _complete_runs(record, folder).items():
@@ -94,8 +101,9 @@ def summary_tables(record: SweepRecord, folder: Path, target: Path) -> dict[str,
     return tables
 
 
-def _summary_page(record: SweepRecord, folder: Path) -> str:
-    runs, tables = _complete_runs(record, folder), summary_tables(record, folder, folder)
+def summary_page(record: SweepRecord, folder: Path, target: Path) -> str:
+    """The sweep's index. The tables that it shows are written to ``target``."""
+    runs, tables = _complete_runs(record, folder), _summary_tables(record, folder, target)
     titles = {name: it.title for run in runs.values() for name, it in run.notebooks.items()}
     homes = {
         name: f"{name}/{UNFINISHED}" if (folder / name / UNFINISHED / INDEX_FILE).exists() else name

@@ -44,7 +44,7 @@ def plan_sweep(
     parts: dict[str, Part] = {}
     for labels in product(*axes.values()):
         settings = dict(zip(axes, labels, strict=True))
-        name = "_".join(_folder_name(*setting) for setting in settings.items()) or "part"
+        name = part_name(settings)
         if name in parts:
             raise InputError(f"Two parts of the sweep would share the folder {name!r}: rename one.")
         # The general before the particular, so that data.network is not undone by data.
@@ -55,6 +55,11 @@ def plan_sweep(
         except InputError as error:
             raise InputError(f"In the sweep's part {name}: {error}") from error
     return parts
+
+
+def part_name(settings: dict[str, str]) -> str:
+    """The folder of the part with these labels."""
+    return "_".join(_folder_name(*setting) for setting in settings.items()) or "part"
 
 
 def _labelled(name: str, values: Any) -> dict[str, Any]:

@@ -70,7 +70,7 @@ class Workspace:
         return json.loads((self.out / part / "run.json").read_text())
 
     def results(self):
-        files = (path for path in self.out.rglob("*") if path.is_file())
+        files = (path for path in self.out.rglob("[!.]*") if path.is_file())
         return {path: path.read_bytes() for path in files if "unfinished" not in path.parts}
 
     def start(self, text):

@@ -59,6 +59,21 @@ def test_a_graph_is_written_for_cytoscape(report):
     assert list(nx.read_graphml(report.path("networks/module.graphml")).edges) == [("A", "B")]
 
 
+def test_a_second_report_takes_away_only_the_first_ones_files(report, tmp_path, monkeypatch):
+    for name in ("old", "edited", "named", "read_later"):
+        report.table(name, pd.DataFrame({"gene": ["A"]}))
+    report.graph("module", nx.Graph([("A", "B")]))
+    report.path("models/lasso.json").write_text("{}")
+    for name in ("edited", "mine"):
+        (tmp_path / f"tables/{name}.csv").write_text("my own")
+    monkeypatch.setattr("__main__.data", {"genes": ["tables/named.csv"]}, raising=False)
+
+    page.Report(".").table("new", pd.DataFrame({"gene": ["B"]}))
+    assert list(read_table("tables/read_later.csv")["gene"]) == ["A"]
+    left = {path.stem for path in tmp_path.glob("*/*")}
+    assert left == {"new", "edited", "mine", "named", "read_later"}
+
+
 def test_numbers_are_readable():
     values = [0.9, 12.0, 1234.56, 3.2e-7, -0.01234, True, None, float("inf")]
     assert " ".join(map(readable, values)) == "0.900 12.0 1235 3.2e-07 -0.0123 yes – inf"

@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import signal
@@ -127,6 +128,22 @@ def test_a_folder_that_is_not_ours_is_left_alone(workspace, name, content, cause
 def test_an_input_that_changes_during_the_run_fails_it(workspace):
     workspace.notebook("first", "values: InputFile = 'numbers.txt'", "open(values, 'w').close()")
     assert "numbers.txt changed during the run" in workspace.run("first:").stderr
+
+
+@pytest.mark.parametrize("text", ["first: {factor: 2}", "sweep: {first.factor: [2]}"])
+def test_a_run_on_a_disk_that_fills_up_ends_as_failed(workspace, monkeypatch, text):
+    def sync_while_there_is_room(descriptor):
+        if list(workspace.out.glob("**/unfinished/first/tables")):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    monkeypatch.setattr(os, "fsync", sync_while_there_is_room)
+    result = workspace.run(text)
+    assert result.exit_code == 1 and "could not be written" in result.stderr
+    assert {json.loads(it.read_text())["status"] for it in workspace.out.rglob("run.json")} == {
+        "failed"
+    }
+    monkeypatch.setattr(os, "fsync", lambda descriptor: None)
+    assert workspace.run(text).exit_code == 0
 
 
 def test_a_run_folder_does_not_name_the_home_folder(workspace, tmp_path, monkeypatch):

@@ -41,3 +41,6 @@ def test_the_data_section_is_drafted_for_a_file(workspace):
     assert workspace.command("init", "new", "--from", "my matrix.csv").exit_code == 0
     document = read_parameter_file(workspace.folder / "new/params.yaml")
     assert (workspace.folder / "new" / document["data"]["expression"]).samefile("my matrix.csv")
+    refusal = workspace.command("run", "new/params.yaml")
+    assert refusal.exit_code == 1 and "data.samples, data.label, data.case" in refusal.stderr
+    assert not (workspace.folder / "outputs").exists()

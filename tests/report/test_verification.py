@@ -1,8 +1,14 @@
+import json
 import shutil
+from hashlib import sha256
 
 import pytest
 
-from genepen_lib.report.comparison import Tolerance, table_difference
+from genepen_lib.report.comparison import Tolerance, table_difference, text_difference
+from genepen_lib.report.contents import open_notebook
+from genepen_lib.report.export import report_page
+from genepen_lib.report.markup import render
+from genepen_lib.report.record import read_record
 
 
 def test_verify_follows_a_move_and_names_what_changed(workspace, tmp_path, monkeypatch):
@@ -46,7 +52,7 @@ def test_downloads_and_files_that_no_parameter_names_are_checked(workspace, monk
     said = workspace.command("verify", workspace.out, "--trust-notebooks").stdout
     assert "The input annotation.txt has changed" in said
     cached.write_text("a new release")
-    assert "(first.sets) has changed" in workspace.command("verify", workspace.out).stdout
+    assert "(first.sets) has changed" in verify(workspace).stdout
     beside.write_text("one")
     (workspace.folder / "notebooks/numbers.txt").write_text("1 2 3")
     options = ["--trust-notebooks", "--inputs", "notebooks"]
@@ -74,9 +80,157 @@ def test_tables_are_compared_by_value(tmp_path, stored, expected):
     assert difference is None if expected is None else expected in difference
 
 
-def test_a_changed_model_is_a_difference(workspace):
-    workspace.notebook("first", "seed: int = 0", "open('model.json', 'w').write('[1]')")
+def test_texts_are_compared_by_value():
+    assert text_difference("w 0.50000001 G1", "w 0.5 G1", Tolerance()) is None
+    assert "has 'w 0.6' where the rerun gives 'w 0.5'" in text_difference(
+        "w 0.6", "w 0.5", Tolerance()
+    )
+    assert text_difference("10000001", "10000002", Tolerance())
+    assert text_difference("w 0.5", "w 0.5 and 0.6", Tolerance())
+
+
+def verify(workspace):
+    return workspace.command("verify", workspace.out, "--trust-notebooks")
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def cover_tracks(folder, pages=False):
+    """Make the checksums, and the ``pages``, fit the edited files."""
+
+    def digest(path):
+        return sha256((folder / path).read_bytes()).hexdigest()
+
+    record = read_record(folder)
+    for name, entry in record.notebooks.items():
+        if pages:
+            notebook = open_notebook(folder / name / "notebook.ipynb")
+            (folder / name / "report.html").write_text(report_page(notebook, name, record))
+        entry.files = {path: digest(f"{name}/{path}") for path in entry.files}
+    if pages:
+        (folder / "index.html").write_text(render("index.html", record=record, above=[]))
+    record.params_sha256, record.index_sha256 = digest("params.yaml"), None
+    record.write(folder)
+
+
+def test_every_file_is_covered_even_if_the_checksums_are_made_to_fit(workspace, tmp_path):
+    code = (
+        "from IPython.display import display\nopen('model.json', 'w').write('[1.5]')\n"
+        "open('plot.svg', 'w').write('<text>' + 'low</text>')\nprint('error', 2 * 0.21)\n"
+        "display({'text/plain': ''}, raw=True, metadata={'genepen': {'findings': ['no' + 'ne']}})"
+    )
+    workspace.notebook("first", "seed: int = 0\nfolds: int = 5", code)
+    workspace.run("first: {folds: 7}")
+    out, notebook = workspace.out, "first/notebook.ipynb"
+    honest = shutil.copytree(out, tmp_path / "honest")
+    for edits, pages, expected in [
+        ([("index.html", "<li>none", "<li>a cure")], False, "index.html: it has"),
+        ([("first/report.html", "0.42", "0.02")], False, "first/report.html: it has"),
+        ([("first/model.json", "1.5", "2.5")], False, "first/model.json: it has"),
+        ([("first/plot.svg", "low", "high")], False, "first/plot.svg: it has"),
+        ([("run.json", '"numpy": "', '"numpy": "1')], False, "no report has its"),
+        ([("run.json", "Title of", "A cure by")], True, "its title is not"),
+        ([("run.json", '"none"', '"all"'), (notebook, '"none"', '"all"')], True, "first.findings"),
+        ([("run.json", '"model.json"', '"./model.json"')], True, "does not list it"),
+        ([(notebook, "0.42", "0.02")], True, f"{notebook}: it has"),
+        ([(notebook, "folds = 7", "folds = 70")], True, "its parameters are not"),
+        ([("run.json", 's": 7', 's": 9'), ("params.yaml", "s: 7", "s: 9")], True, "fingerprint"),
+    ]:
+        shutil.copytree(honest, out, dirs_exist_ok=True)
+        for path, old, new in edits:
+            edit(out / path, old, new)
+        cover_tracks(out, pages)
+        result = verify(workspace)
+        assert result.exit_code == 1 and expected in result.stdout, edits
+
+
+def test_honest_changes_pass_and_added_files_are_named(workspace):
+    workspace.run("first:\nsecond:")
+    edit(workspace.out / "first/report.html", workspace.record()["started"][:10], "2020-02-02")
+    cover_tracks(workspace.out)  # As if it had run on an earlier day
+    workspace.run("workers: 1\nsecond: {values: numbers.txt}", "--only", "second")
+    cover_tracks(workspace.out)  # A record without the index's checksum
+    saved = workspace.out / "first/notebook.ipynb"
+    saved.write_text(json.dumps(json.loads(saved.read_text())))
+    (workspace.out / "first/tables/better.csv").touch()
+    result = verify(workspace)
+    assert result.exit_code == 0 and "not verified: 'first/tables/better.csv'." in result.stdout
+
+
+def test_another_release_is_named_as_a_cause(workspace):
     workspace.run("first:")
-    (workspace.out / "first/model.json").write_text("[2]")
-    result = workspace.command("verify", workspace.out, "--trust-notebooks")
-    assert result.exit_code == 1 and "first/model.json: it was edited" in result.stdout
+    record = read_record(workspace.out)
+    record.versions["genepen"], record.notebooks["first"].findings = "0.0.1", ["Other words"]
+    record.write(workspace.out)
+    cover_tracks(workspace.out, pages=True)
+    said = verify(workspace).stdout
+    assert "genepen 0.0.1 (now" in said and "may give other tables and wording" in said
+
+
+def test_only_recorded_inputs_are_read(workspace, tmp_path, monkeypatch):
+    def refusal():
+        result = verify(workspace)
+        assert result.exit_code == 1 and "my diary" not in result.output
+        assert private not in opened
+        shutil.rmtree(out)
+        shutil.copytree(honest, out)
+        return result.output
+
+    out, private, opened = workspace.out, tmp_path / "numbers.txt", []
+    private.write_text("my diary")
+    workspace.run("first: {values: numbers.txt}")
+    honest = shutil.copytree(out, tmp_path / "honest")
+    open_path = type(out).open
+    monkeypatch.setattr(
+        type(out), "open", lambda it, *a, **k: opened.append(it.resolve()) or open_path(it, *a, **k)
+    )
+    monkeypatch.setattr("genepen_lib.data.downloads._fetch", lambda *_: pytest.fail("downloaded"))
+
+    edit(out / "params.yaml", "../../numbers.txt", str(private))
+    assert "disagree on 'first'" in refusal()
+    for elsewhere in (str(private), "reactome"):
+        edit(out / "params.yaml", "../../numbers.txt", elsewhere)
+        edit(out / "run.json", '"values": "../../numbers.txt', f'"values": "{elsewhere}')
+        assert "not a recorded input" in refusal()
+    for path in ("params.yaml", "run.json"):
+        edit(out / path, "../../numbers.txt", str(private))
+    assert "has changed" in refusal()
+    record = read_record(out)
+    record.inputs.append(
+        record.inputs[0].model_copy(update={"path": "reactome", "original_path": None})
+    )
+    record.write(out)
+    assert "not its parameters' files" in refusal()
+    for path in ("first/tables/summary.csv", "params.yaml", "run.json", "index.html"):
+        (out / path).unlink()
+        (out / path).symlink_to(private)
+        assert "not a plain file inside" in refusal()
+
+
+def test_a_rerun_reads_no_file_that_the_run_did_not(workspace):
+    beside = workspace.folder / "annotation.txt"
+    code = (
+        f"import os\nfrom genepen_lib.data.files import find_file\npath = {str(beside)!r}\n"
+        "if os.path.exists(path):\n    print(find_file(path).read_text())"
+    )
+    workspace.notebook("first", "seed: int = 0", code)
+    workspace.run("first:")
+    beside.write_text("my diary")
+    said = verify(workspace).output
+    assert "not among the run's recorded inputs" in said and "my diary" not in said
+
+
+def test_a_sweeps_own_files_are_covered(workspace):
+    workspace.run("sweep: {first.factor: [2]}")
+    edit(workspace.out / "index.html", "&lt;i&gt;2.0", "a cure")
+    edit(workspace.out / "run.json", '"index_sha256"', '"unknown"')
+    edit(workspace.out / "first_summary.csv", "2.0", "3.0")
+    (workspace.out / "factor-9").mkdir()
+    said = verify(workspace).stdout
+    assert "index.html: it has" in said and "first_summary.csv: row 1" in said
+    assert "not verified: 'factor-9'" in said
+    edit(workspace.out / "run.json", '"first.factor": "2"', '"first.factor": "3"')
+    assert "is not the part" in verify(workspace).stderr
