@@ -38,7 +38,7 @@ dependencies:
   - threadpoolctl>=3.5
   - tqdm>=4.66
   # Optional readers and clusters
-  - anndata>=0.11
+  - anndata>=0.11.2
   - distributed>=2025.1
   - openpyxl>=3.1
   # genepen itself, and the test tools
