@@ -16,7 +16,7 @@ dependencies:
   - jupyter_client>=8.6
   - jupyterlab>=4.2
   - lazy-loader>=0.4
-  - matplotlib-base>=3.9
+  - matplotlib-base>=3.10
   - mistune>=3
   - nbclient>=0.10
   - nbformat>=5.10
