@@ -92,6 +92,8 @@ def _terms(collection: str, sets: SetTests, fdr: float) -> str:
             f"{groups}, led by {best['gene_set']} ({counted(best['overlap'], 'gene')}, "
             f"FDR {best['fdr']:.2g})"
         )
+        if len(broadest := significant.iloc[1:].nlargest(3, "set_size")["gene_set"]):
+            sentence += f". The others include, from the broadest, {'; '.join(broadest)}"
     parts = [
         part
         for (name, part), tested in sets.terms.items()
@@ -99,10 +101,8 @@ def _terms(collection: str, sets: SetTests, fdr: float) -> str:
     ]
     if parts:
         sentence += f". These parts have enriched sets of their own: {examples(parts, 3)}"
-    differing = sets.on_all_genes[collection].query("fdr < @fdr")["gene_set"]
-    sentence += f". Whatever the selection, the classes differ in {counted(len(differing), 'set')}"
-    if len(differing):
-        sentence += f", most clearly in {differing.iloc[0]}"
+    n_differing = (sets.on_all_genes[collection]["fdr"] < fdr).sum()
+    sentence += f". Whatever the selection, the classes differ in {counted(n_differing, 'set')}"
     return f"{collection}: {sentence}."
 
 

@@ -80,8 +80,9 @@ def show_gene_sets(report: Report, sets: SetTests, fdr: float) -> None:
     report.table(
         "gene_sets_all_genes",
         _stacked(sets.on_all_genes, "collection").sort_values("p_value", kind="stable"),
-        "The sets that differ most between the classes, whatever the selection. A positive t "
-        "means higher in cases; the mixed test also sees changes in both directions.",
+        "Every set on all its genes, whatever the selection. A positive t means higher in cases. "
+        "The mixed test also sees changes in both directions: where many genes differ, most large "
+        "sets pass it.",
         rows=10,
     )
 
