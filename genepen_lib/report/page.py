@@ -74,8 +74,11 @@ class Report:
         if not isinstance(data, dict):
             raise InputError(f"data must be 'simulated' or load_study's arguments, not {data!r}.")
         from ..data.loading import load_study
+        from .data_section import sample_findings
 
-        return load_study(**data)
+        study = load_study(**data)
+        self.data_findings += sample_findings(study)
+        return study
 
     def study(self, data: dict[str, Any] | str) -> Study:
         """Load a study and show the section that describes it."""
@@ -151,7 +154,7 @@ class Report:
 
     def findings(self, *sentences: str) -> None:
         """Fill the box at the top of the page. ``genepen run`` copies it to the index."""
-        said = [str(sentence) for sentence in (*sentences, *self.data_findings) if sentence]
+        said = [*dict.fromkeys(str(it) for it in (*sentences, *self.data_findings) if it)]
         self._findings_box.update(
             {"text/html": block("findings", sentences=said)},
             raw=True,

@@ -30,7 +30,7 @@ def trained(tmp_path_factory):
     study = gp.load_study(linear, simulated.y, case="1", probes=probes)
     model = gp.ModuleLDA(3).fit(study.X, study.y)
     path = tmp_path_factory.mktemp("model") / "model.json"
-    gp.save_model(model, study, path)
+    gp.save_model(model, study, path, calibrate=False)
     return path, linear, pd.Series(model.decision_function(study.X), study.X.index)
 
 

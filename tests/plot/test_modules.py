@@ -15,7 +15,7 @@ from tests.reference.make_modules import generate
 @pytest.fixture(scope="module")
 def results():
     X, y = generate(30, 12)
-    X[0] = np.nan
+    X[0, :3] = np.nan
     names = [rf"$\bad{number}$" for number in range(12)]  # Not valid as a formula.
     study = Study(pd.DataFrame(X, columns=names), pd.Series(y), case=r"$\case$")
     comparison = compare_module_classifiers(study, [2, 3], folds=2, repeats=1)
