@@ -15,7 +15,7 @@ from harness import DATA, print_table
 
 import genepen_lib as gp
 from genepen_lib.models.folds import make_folds
-from genepen_lib.models.saved import as_saved_model
+from genepen_lib.models.saved.saving import as_saved_model
 from genepen_lib.stats.auc import auc
 from genepen_lib.stats.calibration import calibration_slope
 

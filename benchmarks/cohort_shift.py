@@ -16,8 +16,8 @@ from harness import DATA, print_table
 import genepen_lib as gp
 from genepen_lib.data.new_samples import load_like
 from genepen_lib.models.folds import make_folds
-from genepen_lib.models.saved import as_saved_model
-from genepen_lib.models.scoring import SavedModel
+from genepen_lib.models.saved.saved_model import SavedModel
+from genepen_lib.models.saved.saving import as_saved_model
 
 SETS = {  # Case, control, and another study of the tissue
     "prostate_singh": ("tumor", "normal", "prostate_gds2545"),

@@ -26,10 +26,10 @@ from harness import DATA, median_seconds, print_table
 from threadpoolctl import threadpool_limits
 
 import genepen_lib as gp
-from genepen_lib.data.abstract_counts import count_abstracts
-from genepen_lib.data.abstracts import read_abstracts
-from genepen_lib.data.identifiers import read_hgnc
-from genepen_lib.data.literature_tables import read_publication_counts
+from genepen_lib.data.genes.identifiers import read_hgnc
+from genepen_lib.data.literature.abstract_counts import count_abstracts
+from genepen_lib.data.literature.abstracts import read_abstracts
+from genepen_lib.data.literature.tables import read_publication_counts
 
 GMT = DATA / "genesets" / "GO_Biological_Process_2025.gmt"
 

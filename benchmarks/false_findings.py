@@ -20,7 +20,7 @@ from harness import DATA, print_table
 from threadpoolctl import threadpool_limits
 
 import genepen_lib as gp
-from genepen_lib.data.gene_sets import GeneSets
+from genepen_lib.data.genes.gene_sets import GeneSets
 from genepen_lib.studies import enrichment
 from genepen_lib.studies.chosen_genes import choose_genes
 from genepen_lib.studies.literature import literature_evidence, literature_tests

@@ -13,9 +13,9 @@ from collections.abc import Iterator
 
 from harness import DATA, print_table
 
-from genepen_lib.data.abstracts import read_abstracts
-from genepen_lib.data.gene_mentions import GeneMatcher, is_animal_study
-from genepen_lib.data.identifiers import read_hgnc
+from genepen_lib.data.genes.identifiers import read_hgnc
+from genepen_lib.data.literature.abstracts import read_abstracts
+from genepen_lib.data.literature.mentions import GeneMatcher, is_animal_study
 
 HGNC = read_hgnc(DATA / "genes" / "hgnc_complete_set.tsv.gz")
 

@@ -20,7 +20,7 @@ from harness import median_seconds, print_table
 from joblib import parallel_config
 
 import genepen_lib as gp
-from genepen_lib.data.simulated_annotations import simulate_gene_sets
+from genepen_lib.data.simulate.annotations import simulate_gene_sets
 
 SIZES = [(100, 10_000), (500, 20_000)]
 COMMAND = Path(sys.executable).with_name("genepen")

@@ -6,8 +6,8 @@ with seed 0. The sets are loaded with the defaults, and each sample is standardi
 
 from harness import DATA, print_table
 
+from genepen_lib.data.io.network_files import read_network
 from genepen_lib.data.loading import load_study
-from genepen_lib.data.network_files import read_network
 from genepen_lib.studies.modules import METHODS, compare_module_classifiers
 
 CASES = {"prostate_singh": "tumor", "prostate_gds2545": "primary", "lung_gordon": "mesothelioma"}

@@ -27,7 +27,7 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
-from genepen_lib.data.simulation import simulate_study
+from genepen_lib.data.simulate.studies import simulate_study
 from genepen_lib.models.folds import make_folds
 from genepen_lib.studies.modules import PAPER_SIZES, compare_module_classifiers
 

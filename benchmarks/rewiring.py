@@ -12,8 +12,8 @@ import networkx as nx
 import numpy as np
 from harness import DATA, median_seconds, print_table
 
-from genepen_lib.data.network_files import read_network
-from genepen_lib.solvers.edge_lists import edge_list
+from genepen_lib.data.io.network_files import read_network
+from genepen_lib.solvers.graph.edge_lists import edge_list
 from genepen_lib.solvers.rewiring import SWEEPS, rewire, swap_edges
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from harness import DATA, median_seconds, print_table
 
-from genepen_lib.data.copies import copies_between, copy_sets
 from genepen_lib.data.loading import load_study
-from genepen_lib.data.neighbours import spreads
+from genepen_lib.data.samples.copies import copies_between, copy_sets
+from genepen_lib.data.samples.neighbours import spreads
 from genepen_lib.data.study import Study
 
 NOISES = (0.1, 0.2, 0.3, 0.5)

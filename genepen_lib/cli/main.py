@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from ..errors import InputError
-from ..report.comparison import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE, Tolerance
-from ..report.stopping import Interrupted, RunFailed, handling_stops, stop_now
+from ..report.run.stopping import Interrupted, RunFailed, handling_stops, stop_now
+from ..report.verify.tolerance import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE, Tolerance
 from .predict import predict
 
 Folder = click.Path(path_type=Path, file_okay=False)
@@ -58,7 +58,7 @@ def run(
     params: Path, output: Path | None, overrides: tuple[str, ...], only: tuple[str, ...]
 ) -> None:
     """Run the notebooks of a parameter file, and write their reports."""
-    from ..report.launch import run_parameter_file
+    from ..report.run.launch import run_parameter_file
 
     for page in run_parameter_file(params, output, overrides, only):
         click.echo(page)
@@ -74,7 +74,7 @@ def run(
 )
 def init(folder: Path, source: str | None) -> None:
     """Start a study: notebooks and a commented parameter file, to edit."""
-    from ..report.scaffold import start_study
+    from .scaffold import start_study
 
     written, kept = start_study(folder, source)
     for path in written:
@@ -107,7 +107,7 @@ def init(folder: Path, source: str | None) -> None:
 @click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler to run the tasks on.")
 def verify(folder: Path, rtol: float, atol: float, **options: Any) -> None:
     """Check a run's inputs, run it again and compare every file."""
-    from ..report.verification import Verifier
+    from ..report.verify.verification import Verifier
 
     tolerance = Tolerance(rtol, atol)
     verdict = Verifier(tolerance, **options).verify(folder)

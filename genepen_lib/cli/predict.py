@@ -51,9 +51,9 @@ def predict(
 
     Samples from another platform or scale are restandardised as a cohort, or refused.
     """
+    from ..data.io.tables import open_text, write_table
     from ..data.new_samples import load_samples
-    from ..data.tables import open_text, write_table
-    from ..models.saved import load_model
+    from ..models.saved.saving import load_model
 
     if output is not None and output.exists():
         inputs = [model, expression, controls, *map(reading.get, ("samples", "probes", "hgnc"))]
@@ -72,7 +72,7 @@ def predict(
 
 
 def _check_replaceable(output: Path, inputs: list[str], force: bool) -> None:
-    from ..data.files import find_file
+    from ..data.io.files import find_file
 
     if any(output.samefile(find_file(name)) for name in inputs):
         raise InputError(f"{output} is one of the inputs. Choose another file for the output.")

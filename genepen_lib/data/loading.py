@@ -10,20 +10,21 @@ import pandas as pd
 from ..checks import check_choice
 from ..errors import InputError, examples
 from ..parameter_types import Count, InputFile, Share
-from . import preprocessing, scaling, traits
-from .alignment import MIN_SHARED_GENES, as_network
-from .expression_files import Expression, Format, drop_tallies
-from .identifiers import Change, read_hgnc
-from .network import Network
-from .network_files import NetworkFormat, read_network, rename_genes
+from . import preprocessing, scaling
+from .genes.identifiers import Change, read_hgnc
+from .genes.probes import Probes, assign_genes, gene_entries
+from .io.expression_files import Expression, Format, drop_tallies
+from .io.network_files import NetworkFormat, read_network, rename_genes
+from .io.sample_tables import Samples, read_with_samples
+from .io.tables import match_column
+from .networks.alignment import MIN_SHARED_GENES, as_network
+from .networks.network import Network
 from .preprocessing import Collapse, Normalization
-from .probes import Probes, assign_genes, gene_entries
-from .quality import failed_samples, refuse_failures
-from .samples import Samples, read_with_samples
+from .samples import traits
+from .samples.quality import failed_samples, refuse_failures
+from .samples.traits import Classes
 from .scaling import Scale
 from .study import Study
-from .tables import match_column
-from .traits import Classes
 
 
 def load_study(

@@ -9,18 +9,18 @@ import pandas as pd
 
 from ..errors import InputError, examples
 from ..parameter_types import InputFile
-from .expression_files import Expression, Format, drop_tallies
-from .identifiers import read_hgnc
+from .genes.identifiers import read_hgnc
+from .genes.probes import Probes, assign_genes, gene_entries
+from .io.expression_files import Expression, Format, drop_tallies
+from .io.matrix import Matrix
+from .io.sample_tables import Samples, read_with_samples
+from .io.tables import unique_names
 from .loading import load_study
-from .matrix import Matrix
 from .preprocessing import Transform, choose_transform, collapse_probes, standardized
-from .probes import Probes, assign_genes, gene_entries
-from .quality import describe_failures, failed_samples
-from .samples import Samples, read_with_samples
+from .samples.quality import describe_failures, failed_samples
+from .samples.traits import find_covariates
 from .scaling import LARGEST_LOG, SCALE_WORDS, Scale, check_one_scale, detect_scale
 from .study import Study
-from .tables import unique_names
-from .traits import find_covariates
 
 # From this many rows on, a file is taken to describe whole samples, whatever its platform.
 WHOLE_PROFILE = 5000

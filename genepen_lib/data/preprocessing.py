@@ -8,11 +8,11 @@ import pandas as pd
 
 from ..errors import InputError
 from . import scaling
-from .identifiers import Change
-from .matrix import Matrix
-from .probes import SOURCE, average_probes, highest_probes
+from .genes.identifiers import Change
+from .genes.probes import SOURCE, average_probes, highest_probes
+from .io.matrix import Matrix
+from .io.tables import unique_names
 from .scaling import Scale, Values
-from .tables import unique_names
 
 Normalization = Literal["none", "library_size", "quantile"]
 Collapse = Literal["mean", "highest"]

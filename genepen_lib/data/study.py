@@ -7,10 +7,10 @@ from typing import Any
 import pandas as pd
 
 from ..errors import InputError, examples
-from .alignment import as_network
-from .network import Network
-from .per_sample import by_sample
-from .screening import Copies, Screening, join_copies, numeric_matrix, screen
+from .networks.alignment import as_network
+from .networks.network import Network
+from .samples.per_sample import by_sample
+from .samples.screening import Copies, Screening, join_copies, numeric_matrix, screen
 
 
 @dataclass(frozen=True, eq=False, repr=False)

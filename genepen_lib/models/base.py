@@ -13,7 +13,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
-from ..data.batches import batch_indicators, centre_batches
+from ..data.samples.batches import batch_indicators, centre_batches
 from ..errors import InputError, examples, suggestion
 from .covariates import CovariateEncoder
 

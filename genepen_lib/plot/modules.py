@@ -12,9 +12,9 @@ from matplotlib.ticker import PercentFormatter
 
 from ..data.study import Study
 from ..studies.module_description import ModuleDescription
-from .gene_drawing import FOLD_CHANGE_COLOURS, draw_genes
+from .network.drawing import FOLD_CHANGE_COLOURS, draw_genes
+from .network.figure import plot_subnetwork
 from .style import CASE, CONTROL, DIVERGING, FAINT, INK, PALETTE, WIDTH, axes_or_new, plain
-from .subnetwork import plot_subnetwork
 
 MOST_GENES = 90  # What a figure can label.
 LARGEST_Z = 2.5

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from ..studies.methods import METHODS, method_label
 from ..studies.simulation_grid import TOP_BY_T, interval_columns
-from .comparison import MARKERS
+from .cross_validation import MARKERS
 from .style import INK, MUTED, PALETTE, WIDTH, axes_or_new, method_color
 
 SIGNALS = {

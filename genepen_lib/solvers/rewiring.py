@@ -5,7 +5,7 @@ from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 
-from .edge_lists import edge_list, symmetric_adjacency
+from .graph.edge_lists import edge_list, symmetric_adjacency
 
 SWEEPS = 10
 _EMPTY = -1

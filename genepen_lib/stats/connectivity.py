@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from ..solvers.induced import induced_subgraph
+from ..solvers.graph.induced import induced_subgraph
 
 
 def component_labels(adjacency: sparse.csr_array, selected: NDArray[np.intp]) -> NDArray[np.intp]:

@@ -9,9 +9,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ..data.annotation_names import as_text, locate_genes
-from ..data.gene_sets import GeneSets
-from ..data.identifiers import GeneNames, read_hgnc
+from ..data.genes.annotation_names import as_text, locate_genes
+from ..data.genes.gene_sets import GeneSets
+from ..data.genes.identifiers import GeneNames, read_hgnc
 from ..errors import InputError, examples
 from ..parameter_types import InputFile
 from .significance import false_discovery_rates, overlap_p_values

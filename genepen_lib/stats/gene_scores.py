@@ -12,7 +12,7 @@ from scipy import linalg, sparse
 from scipy.special import expit
 from sklearn.utils.extmath import randomized_svd
 
-from ..solvers.logistic.design import Design
+from ..solvers.glm.design import Design
 
 Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]

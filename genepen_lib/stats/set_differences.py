@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
-from ..data.identifiers import GeneNames
+from ..data.genes.identifiers import GeneNames
 from ..errors import InputError
 from ..parameter_types import InputFile
 from .class_design import Floats, class_design, unit_profiles

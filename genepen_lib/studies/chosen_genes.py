@@ -9,9 +9,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from ..data.annotation_names import locate_genes
-from ..data.gene_lists import read_gene_list
-from ..data.identifiers import GeneNames
+from ..data.genes.annotation_names import locate_genes
+from ..data.genes.identifiers import GeneNames
+from ..data.io.gene_lists import read_gene_list
 from ..data.study import Study
 from ..errors import InputError
 from ..parameter_types import InputFile

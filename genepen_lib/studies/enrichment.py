@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..data.annotation_names import in_study_names
-from ..data.gene_sets import GeneSets, read_gmt
-from ..data.identifiers import GeneNames, read_hgnc
-from ..data.simulated_annotations import simulate_gene_sets
+from ..data.genes.annotation_names import in_study_names
+from ..data.genes.gene_sets import GeneSets, read_gmt
+from ..data.genes.identifiers import GeneNames, read_hgnc
+from ..data.io.tables import unique_names
+from ..data.simulate.annotations import simulate_gene_sets
 from ..data.study import Study
-from ..data.tables import unique_names
 from ..errors import InputError
 from ..parameter_types import InputFile
 from ..stats.any_difference import any_difference_p_value

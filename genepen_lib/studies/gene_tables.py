@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..data.network import Network
+from ..data.networks.network import Network
 from ..data.study import Study
 from ..errors import InputError
 from ..models.folds import make_folds

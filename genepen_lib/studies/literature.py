@@ -7,19 +7,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ..data.abstract_counts import count_abstracts
-from ..data.abstracts import read_abstracts
-from ..data.annotation_names import in_study_names
-from ..data.gene_mentions import symbols_for
-from ..data.identifiers import GeneNames
-from ..data.literature_tables import (
+from ..data.genes.annotation_names import in_study_names
+from ..data.genes.identifiers import GeneNames
+from ..data.literature.abstract_counts import count_abstracts
+from ..data.literature.abstracts import read_abstracts
+from ..data.literature.mentions import symbols_for
+from ..data.literature.pubmed import PubMed
+from ..data.literature.tables import (
     disease_terms,
     read_literature_counts,
     read_literature_scores,
     read_publication_counts,
 )
-from ..data.pubmed import PubMed
-from ..data.simulated_annotations import simulate_literature_counts
+from ..data.simulate.annotations import simulate_literature_counts
 from ..data.study import Study
 from ..parameter_types import InputFile
 from ..stats.enrichment import over_representation

@@ -13,7 +13,7 @@ from sklearn.utils.validation import has_fit_parameter
 
 import genepen_lib
 
-from ..data.batches import without_batches
+from ..data.samples.batches import without_batches
 from ..data.study import Study
 from ..errors import InputError, suggestion
 

@@ -10,12 +10,12 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from ..data.batches import without_batches
+from ..data.samples.batches import without_batches
 from ..data.study import Study
 from ..errors import SeparationWarning
-from ..models.diagonal import DiagonalLDA
-from ..models.module_classifiers import ModuleLDA, ModulePCLogistic
-from ..models.module_rules import Covariance
+from ..models.modules.classifiers import ModuleLDA, ModulePCLogistic
+from ..models.modules.diagonal import DiagonalLDA
+from ..models.modules.module_rules import Covariance
 from ..stats.seed_modules import Module, Similarity, Statistic
 
 SAME_MODULE = 0.5  # Two modules count as the same from this Jaccard index.

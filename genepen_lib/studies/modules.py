@@ -11,13 +11,13 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn import config_context
 
-from ..data.batches import without_batches
+from ..data.samples.batches import without_batches
 from ..data.study import Study
 from ..errors import InputError
-from ..models import seed_rules
 from ..models.folds import Split, make_folds
-from ..models.module_rules import Covariance, ModuleRules
-from ..models.seeded import completed, observed_means
+from ..models.modules import seed_rules
+from ..models.modules.module_rules import Covariance, ModuleRules
+from ..models.modules.top_genes import completed, observed_means
 from ..stats.error_rates import CROSS_VALIDATED, difference_interval, error_interval
 from ..stats.seed_modules import Module, SeedSearch, Similarity, Statistic
 from .parallel import run_tasks

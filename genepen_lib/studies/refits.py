@@ -7,19 +7,19 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ..data.alignment import aligned_adjacency
-from ..data.batches import batch_indicators, centre_batches
+from ..data.networks.alignment import aligned_adjacency
+from ..data.samples.batches import batch_indicators, centre_batches
 from ..data.study import Study
 from ..models.base import Floats, TrainingData
-from ..models.connected import ConnectedGenePEN
 from ..models.covariates import CovariateEncoder
 from ..models.folds import Split
-from ..models.path import Problem
-from ..models.penalized import fixed
-from ..models.subnetwork_problem import ScoredSamples, SubnetworkProblem
-from ..solvers.logistic.path import solve_path
-from ..solvers.logistic.penalties import elastic_net_penalty
-from ..solvers.subnetwork import Subnetwork, SubnetworkSearch
+from ..models.penalized.base import fixed
+from ..models.penalized.connected import ConnectedGenePEN
+from ..models.penalized.path import Problem
+from ..models.penalized.subnetwork_problem import ScoredSamples, SubnetworkProblem
+from ..solvers.glm.path import solve_path
+from ..solvers.glm.penalties import elastic_net_penalty
+from ..solvers.graph.search import Subnetwork, SubnetworkSearch
 
 
 class Refits:

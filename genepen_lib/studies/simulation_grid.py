@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 from sklearn.base import BaseEstimator
 
-from ..data.simulation import simulate_study
+from ..data.simulate.studies import simulate_study
 from ..data.study import Study
 from ..errors import InputError, SeparationWarning, suggestion
-from ..models.baselines import ClassificationTree, LinearSVM, NearestNeighbor
-from ..models.diagonal import DiagonalLDA, DiagonalQDA
-from ..models.module_classifiers import ModuleLDA, ModulePCLogistic
+from ..models.modules.baselines import ClassificationTree, LinearSVM, NearestNeighbor
+from ..models.modules.classifiers import ModuleLDA, ModulePCLogistic
+from ..models.modules.diagonal import DiagonalLDA, DiagonalQDA
 from ..stats.auc import auc
 from ..stats.connectivity import largest_component_share
 from .methods import ALL_ROWS, METHODS, case_scores, fit_on, genes_at_size, make_estimator

@@ -9,16 +9,16 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit
 
-from ..data.batches import without_batches
-from ..data.copies import copies_between
 from ..data.new_samples import load_like
-from ..data.simulation import demo_study
+from ..data.samples.batches import without_batches
+from ..data.samples.copies import copies_between
+from ..data.simulate.studies import demo_study
 from ..data.study import Study
 from ..errors import InputError, examples
-from ..models.diagonal import DiagonalLDA
-from ..models.module_classifiers import ModuleLDA, ModulePCLogistic
-from ..models.saved import as_saved_model
-from ..models.scoring import Prediction, SavedModel
+from ..models.modules.classifiers import ModuleLDA, ModulePCLogistic
+from ..models.modules.diagonal import DiagonalLDA
+from ..models.saved.saved_model import Prediction, SavedModel
+from ..models.saved.saving import as_saved_model
 from ..stats.auc import auc
 from ..stats.calibration import calibration_bins, calibration_slope, share_with_interval
 from ..stats.performance import auc_interval

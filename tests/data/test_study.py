@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from genepen_lib.data import study as study_module
-from genepen_lib.data.simulation import simulate_study
+from genepen_lib.data.simulate.studies import simulate_study
 from genepen_lib.data.study import Study
 from genepen_lib.errors import InputError
 

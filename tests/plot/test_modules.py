@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from genepen_lib.data.study import Study
-from genepen_lib.models.module_classifiers import ModuleLDA
+from genepen_lib.models.modules.classifiers import ModuleLDA
 from genepen_lib.plot import modules as plots
 from genepen_lib.plot.module_errors import error_rates_figure
 from genepen_lib.studies.module_description import describe_modules

@@ -13,7 +13,7 @@ from sklearn.dummy import DummyClassifier
 
 import genepen_lib as gp
 from genepen_lib.cli.main import main
-from genepen_lib.plot.comparison import accuracy_figure, path_figure, size_figure
+from genepen_lib.plot.cross_validation import accuracy_figure, path_figure, size_figure
 from genepen_lib.report.narratives import cross_validation as story
 from genepen_lib.report.narratives import cross_validation_tables as readable
 from genepen_lib.studies.gene_tables import gene_table

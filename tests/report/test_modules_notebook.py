@@ -1,8 +1,8 @@
 import networkx as nx
 import pandas as pd
 
-from genepen_lib.data.gene_sets import read_gmt
-from genepen_lib.models.saved import load_model
+from genepen_lib.data.genes.gene_sets import read_gmt
+from genepen_lib.models.saved.saving import load_model
 
 PARAMETERS = """\
 data: simulated

@@ -1,10 +1,10 @@
 import pandas as pd
 import pytest
 
-from genepen_lib.report.checking import Checker
-from genepen_lib.report.plan import make_plan
-from genepen_lib.report.schema import find_notebooks, packaged
-from genepen_lib.report.yaml_text import read_parameter_file
+from genepen_lib.report.params.checking import Checker
+from genepen_lib.report.params.plan import make_plan
+from genepen_lib.report.params.schema import find_notebooks, packaged
+from genepen_lib.report.params.yaml_text import read_parameter_file
 
 
 def test_the_simulated_stand_in_tests_only_the_solver(workspace):

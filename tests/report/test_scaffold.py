@@ -3,10 +3,10 @@ import re
 import numpy as np
 import pandas as pd
 
-from genepen_lib.report.checking import Checker
-from genepen_lib.report.plan import make_plan
-from genepen_lib.report.schema import find_notebooks
-from genepen_lib.report.yaml_text import parse_yaml, read_parameter_file
+from genepen_lib.report.params.checking import Checker
+from genepen_lib.report.params.plan import make_plan
+from genepen_lib.report.params.schema import find_notebooks
+from genepen_lib.report.params.yaml_text import parse_yaml, read_parameter_file
 
 
 def test_the_commented_values_are_the_defaults(workspace):

@@ -9,8 +9,8 @@ from scipy import sparse
 from scipy.special import expit, xlogy
 
 import genepen_lib as gp
-from genepen_lib.solvers.logistic.design import make_design
-from genepen_lib.solvers.logistic.penalties import correlation_pen_penalty
+from genepen_lib.solvers.glm.design import make_design
+from genepen_lib.solvers.glm.penalties import correlation_pen_penalty
 
 GRAPHS = ("random", "weighted", "disconnected", "hubs")
 DATA = ("plain", "duplicates", "constants", "separable", "correlated")

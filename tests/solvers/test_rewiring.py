@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse, stats
 
-from genepen_lib.data.simulation import simulate_study
+from genepen_lib.data.simulate.studies import simulate_study
 from genepen_lib.solvers.rewiring import rewire
 
 

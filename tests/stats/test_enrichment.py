@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from genepen_lib.data.gene_sets import read_gmt
+from genepen_lib.data.genes.gene_sets import read_gmt
 from genepen_lib.errors import InputError
 from genepen_lib.stats.enrichment import enrich, group_terms, leading_terms
 from genepen_lib.stats.significance import overlap_p_values

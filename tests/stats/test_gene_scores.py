@@ -4,7 +4,7 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 
-from genepen_lib.solvers.logistic.design import make_design
+from genepen_lib.solvers.glm.design import make_design
 from genepen_lib.stats.gene_scores import effective_sample_size, gene_z_scores
 
 Y = np.arange(80) % 2

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from genepen_lib.data.literature_tables import count_table
+from genepen_lib.data.literature.tables import count_table
 from genepen_lib.stats.enrichment import over_representation
 from genepen_lib.stats.literature import matched_test, text_scores
 from genepen_lib.stats.matched_null import matched_draws, matched_strata

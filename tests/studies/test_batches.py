@@ -7,7 +7,7 @@ from scipy.special import expit
 from sklearn.neighbors import KNeighborsClassifier
 
 import genepen_lib as gp
-from genepen_lib.data.batches import without_batches
+from genepen_lib.data.samples.batches import without_batches
 
 
 def batched(case_shares, shift=3.0, **truth):

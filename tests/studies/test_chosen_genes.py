@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from genepen_lib.data.edges import network_from_edges
-from genepen_lib.data.simulation import simulate_study
+from genepen_lib.data.networks.edges import network_from_edges
+from genepen_lib.data.simulate.studies import simulate_study
 from genepen_lib.data.study import Study
 from genepen_lib.errors import InputError, SeparationWarning
 from genepen_lib.studies.chosen_genes import choose_genes

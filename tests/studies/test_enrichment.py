@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import genepen_lib as gp
-from genepen_lib.data.gene_sets import GeneSets
+from genepen_lib.data.genes.gene_sets import GeneSets
 from genepen_lib.studies import enrichment
 from genepen_lib.studies.chosen_genes import choose_genes
 from genepen_lib.studies.enrichment import THIS_COHORT, WHOLE

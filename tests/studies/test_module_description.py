@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from genepen_lib.data.study import Study
-from genepen_lib.models.module_classifiers import ModuleLDA
+from genepen_lib.models.modules.classifiers import ModuleLDA
 from genepen_lib.stats.seed_modules import Module
 from genepen_lib.studies.module_description import describe_modules
 

@@ -9,10 +9,10 @@ from sklearn.model_selection import cross_val_predict
 from genepen_lib.data.loading import load_study
 from genepen_lib.data.study import Study
 from genepen_lib.errors import InputError
-from genepen_lib.models.baselines import ClassificationTree, LinearSVM, NearestNeighbor
-from genepen_lib.models.diagonal import DiagonalLDA, DiagonalQDA
 from genepen_lib.models.folds import FewerFoldsWarning, make_folds
-from genepen_lib.models.module_classifiers import ModuleLDA, ModulePCLogistic
+from genepen_lib.models.modules.baselines import ClassificationTree, LinearSVM, NearestNeighbor
+from genepen_lib.models.modules.classifiers import ModuleLDA, ModulePCLogistic
+from genepen_lib.models.modules.diagonal import DiagonalLDA, DiagonalQDA
 from genepen_lib.studies.modules import METHODS, compare_module_classifiers
 from tests.reference.make_modules import generate
 

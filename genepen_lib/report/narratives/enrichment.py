@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from ...data.literature_tables import disease_terms
+from ...data.literature.tables import disease_terms
 from ...data.study import Study
 from ...errors import examples
 from ...stats.any_difference import N_SHUFFLES

@@ -12,7 +12,7 @@ from ...stats.enrichment import leading_terms
 from ...studies.chosen_genes import ChosenGenes
 from ...studies.enrichment import SIMULATED_SETS, THIS_COHORT, WHOLE, SetTests
 from ...studies.literature import Evidence
-from ..page import Report
+from ..page.report import Report
 from .enrichment import corpus_size, literature_sentence
 
 TERM_COLUMNS = ["gene_set", "overlap", "set_size", "p_value", "fdr", "similar_terms", "genes"]

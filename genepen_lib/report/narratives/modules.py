@@ -5,8 +5,8 @@ from typing import Any
 import pandas as pd
 
 from ...data.study import Study
-from ...models.module_classifiers import ModuleLDA
-from ...models.seed_rules import RPART_SMALLEST_SPLIT
+from ...models.modules.classifiers import ModuleLDA
+from ...models.modules.seed_rules import RPART_SMALLEST_SPLIT
 from ...plot.module_errors import STATISTIC_NAMES
 from ...studies.module_description import ModuleDescription
 from ...studies.modules import METHODS, ModuleComparison

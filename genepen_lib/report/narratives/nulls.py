@@ -8,7 +8,7 @@ from ...data.study import Study
 from ...plot.nulls import KINDS, nulls_figure
 from ...studies.nulls import LEAST_REWIRINGS, LEVEL, NetworkNulls, did_network_help
 from ...wording import listed, p_text
-from ..page import Report
+from ..page.report import Report
 from .cross_validation_tables import with_interval
 
 _HEADLINES = {

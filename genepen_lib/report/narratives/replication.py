@@ -8,7 +8,7 @@ from ...data.study import Study
 from ...studies.replication.claims import NOT_REPRODUCED, NOT_TESTABLE, REPRODUCED
 from ...studies.replication.genepen import EQUAL_GENES, GenepenReplication
 from ...studies.replication.mlda import MldaReplication, is_papers_own
-from ..data_section import describe_study
+from ..page.data_section import describe_study
 
 GENEPEN, MLDA = "Vlassis & Glaab 2015", "Hu, Bull & Jiang 2012"
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from ...data.network import Network
+from ...data.networks.network import Network
 from ...plot.simulation import SIGNALS
 from ...studies.methods import method_label
 from ...studies.simulation_grid import METRICS, TOP_BY_T, interval_columns, summarize_runs
-from ..page import Report
+from ..page.report import Report
 
 # Fixed before any result is seen, so that their intervals mean what they say.
 _FEATURED = ("connected_genepen", "genepen")

@@ -5,7 +5,7 @@ import pandas as pd
 
 from ...data.study import Study
 from ...errors import examples
-from ...models.scoring import SavedModel
+from ...models.saved.saved_model import SavedModel
 from ...studies.validation import Validation
 from ...wording import counted
 

@@ -12,18 +12,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...data.pubmed import PubMed
-from ...data.simulation import simulate_study
+from ...data.literature.pubmed import PubMed
+from ...data.simulate.studies import simulate_study
 from ...data.study import Study
 from ...errors import InputError
-from ...models.genepen import GenePEN
+from ...models.penalized.genepen import GenePEN
 from ...parameter_types import InputFile
 from ..chosen_genes import ChosenGenes
 from ..comparison import Comparison
+from ..cross_validation import nested_cross_validation
 from ..enrichment import differential_overlaps, differential_tables
 from ..literature import literature_evidence
 from ..methods import genes_at_size, method_label
-from ..nested import nested_cross_validation
 from ..simulation_grid import run_simulation_grid
 from . import published
 from .claims import Claim, claims_table, listed, obstacle_of_simulation, stacked

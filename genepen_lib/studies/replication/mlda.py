@@ -11,7 +11,7 @@ import pandas as pd
 
 from ...data.study import Study
 from ...errors import InputError, suggestion
-from ...models.module_classifiers import ModuleLDA
+from ...models.modules.classifiers import ModuleLDA
 from ..module_description import describe_modules
 from ..modules import METHODS, PAPER_SIZES, ModuleComparison, compare_module_classifiers
 from . import published

@@ -9,12 +9,12 @@ import pytest
 from joblib import parallel_config
 from matplotlib import rc_context
 
-from genepen_lib.data.gene_sets import write_gmt
-from genepen_lib.data.pubmed import PubMed
-from genepen_lib.data.simulation import demo_study
-from genepen_lib.report import page
+from genepen_lib.data.genes.gene_sets import write_gmt
+from genepen_lib.data.literature.pubmed import PubMed
+from genepen_lib.data.simulate.studies import demo_study
 from genepen_lib.report.narratives.enrichment import literature_sentence
-from genepen_lib.report.schema import packaged
+from genepen_lib.report.page import report as page
+from genepen_lib.report.params.schema import packaged
 from genepen_lib.stats.literature import MatchedTest
 from genepen_lib.studies.literature import Evidence
 

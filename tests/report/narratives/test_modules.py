@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from genepen_lib.data.study import Study
-from genepen_lib.models.module_classifiers import ModuleLDA
+from genepen_lib.models.modules.classifiers import ModuleLDA
 from genepen_lib.report.narratives import modules as narrative
 from genepen_lib.studies.module_description import describe_modules
 from genepen_lib.studies.modules import compare_module_classifiers

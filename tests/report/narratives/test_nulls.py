@@ -5,7 +5,7 @@ import pytest
 
 from genepen_lib import simulate_study
 from genepen_lib.report.narratives.nulls import show_network_nulls
-from genepen_lib.report.page import Report
+from genepen_lib.report.page.report import Report
 
 QUICK = {"n_genes": 20, "rewirings": 19, "random_sets": 5, "permutations": 1, "folds": 3}
 

@@ -1,0 +1,78 @@
+"""Look into a file or accession, and draft the ``data`` section of a parameter file for it."""
+
+import os
+import re
+from pathlib import Path
+
+from ..data.io.downloads import is_download_name
+from ..data.io.expression_files import read_expression
+from ..data.io.files import file_type, find_file
+from ..data.io.matrix import Matrix
+from ..data.io.sample_tables import read_samples
+from ..data.scaling import SCALE_WORDS, detect_scale
+from ..parameter_types import InputFile
+from .drafted_classes import UNDECIDED, class_lines, quoted
+
+
+def draft_data_section(source: InputFile, folder: Path = Path()) -> str:
+    """Commented YAML that lists the candidate labels, with paths relative to ``folder``.
+
+    What is not sure is left as ``???``, which a run refuses.
+    """
+    matrix = read_expression(source)
+    if not matrix.oriented and len(matrix.rows) > len(matrix.columns):
+        matrix = matrix.transposed()
+    downloaded = is_download_name(source)
+    path = find_file(source)
+
+    def written(file: Path) -> str:
+        return quoted(os.path.relpath(file.resolve(), folder.resolve()))
+
+    lines = [
+        f"# {len(matrix.rows):,} samples × {len(matrix.columns):,} rows; by their range, "
+        f"the values are {SCALE_WORDS[detect_scale(matrix.values, matrix.columns.index)]}.",
+        f"expression: {quoted(str(source)) if downloaded else written(path)}",
+    ]
+    traits = matrix.rows
+    if traits.columns.empty:
+        table = None if downloaded else _beside(path, r"sample|pheno|metadata|\.cls$")
+        if table is None:
+            lines.append(f"samples: {UNDECIDED}  # A table with a row per sample, and its class")
+        else:
+            lines.append(f"samples: {written(table)}")
+            traits = read_samples(table, "label", []).table
+    lines += class_lines(traits)
+
+    table = None if downloaded else _beside(path, rf"probe|\.chip$|^{matrix.platform}\b")
+    lines += [f"probes: {written(table)}"] if table else _probe_lines(matrix, downloaded)
+    lines += [
+        '# network: "string:9606"  # Needed by network methods: a download, or a file of edges',
+        "# hgnc: hgnc  # Reconciles human symbols, Entrez ids and Ensembl ids",
+    ]
+    return "data:\n" + "".join(f"  {_printable(line)}\n" for line in lines)
+
+
+def _probe_lines(matrix: Matrix, downloaded: bool) -> list[str]:
+    if matrix.platform and matrix.columns.columns.empty:
+        if downloaded:
+            return [f"# The annotation of {matrix.platform} is downloaded with the series."]
+        return [f"# probes: {matrix.platform}  # Downloads the platform's annotation; or a file"]
+    rows = ", ".join(matrix.columns.index[:3])
+    return [f"# probes: probes.tsv  # Needed if the rows ({rows}) are probes, not genes"]
+
+
+def _beside(path: Path, pattern: str) -> Path | None:
+    """The only table in the same folder whose name fits."""
+    found = [
+        file
+        for file in path.parent.iterdir()
+        if file != path
+        and re.search(pattern, file.name, re.IGNORECASE)
+        and file_type(file) in (".tsv", ".csv", ".txt", ".xlsx", ".cls", ".chip", ".annot")
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def _printable(line: str) -> str:
+    """A user's text must not end a comment's line."""
+    return "".join(c if c.isprintable() else f"\\u{ord(c):04x}" for c in line)

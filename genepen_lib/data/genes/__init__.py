@@ -1,0 +1,1 @@
+"""Gene identifiers, probes and gene sets."""

@@ -1,0 +1,1 @@
+"""Files, downloads, delimited text and the reader of each format."""

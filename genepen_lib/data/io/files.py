@@ -1,0 +1,166 @@
+"""The bytes of a user's file: found, decompressed, and held to the size limits."""
+
+import bz2
+import gzip
+import importlib
+import json
+import lzma
+import os
+import shutil
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from types import ModuleType
+from typing import IO, Any
+
+from ...errors import InputError, examples, suggestion
+from ...parameter_types import InputFile
+from .downloads import checksum, resolve
+
+MAX_FILE_BYTES = 8 * 2**30
+MAX_LINE_BYTES = 64 * 2**20
+MAX_EXPANSION = 250
+MAX_VALUES = 500_000_000
+# How much is unpacked before the size of the whole is judged from it.
+TRIAL_BYTES = 64 * 2**20
+FIRST_CHUNK_BYTES = 2**17
+CHUNK_BYTES = 2**23
+
+# Every file that this process has read, for the run's record of checksums.
+files_opened: set[Path] = set()
+# Where an earlier report's files wait, by their former place, in case they are read after all.
+files_set_aside: dict[Path, Path] = {}
+# Set in the kernels of a run. In a verification it is JSON that lists all that they may read:
+# inputs by path, and other files by name and checksum.
+RUN_VARIABLE = "GENEPEN_RUN"
+
+
+def find_file(source: InputFile) -> Path:
+    """The existing file that a path or the name of a download stands for."""
+    path = resolve(source)
+    _require_recorded(path)
+    if not path.exists() and path.resolve() in files_set_aside:
+        shutil.move(files_set_aside.pop(path.resolve()), path)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, not a file.")
+    if not path.exists():
+        beside = [file.name for file in path.parent.glob("*")]
+        hint = suggestion(path.name, beside) if beside else ""
+        raise InputError(f"{path} does not exist. {hint}".strip())
+    check_size(path, path.stat().st_size)
+    files_opened.add(path.absolute())
+    return path
+
+
+def _require_recorded(path: Path) -> None:
+    readable = json.loads(os.environ.get(RUN_VARIABLE) or "null")
+    if readable is None or str(path.resolve()) in readable["inputs"]:
+        return
+    if path.resolve().is_relative_to(readable["output"]):
+        return
+    digests = [digest for name, digest in readable["others"] if name == path.name]
+    if not digests:
+        raise InputError(f"{path.name} is not among the run's recorded inputs, so it was not read.")
+    if path.is_file() and checksum(path) not in digests:
+        raise InputError(f"The input {path.name} has changed: its checksum differs.")
+
+
+def file_type(path: Path) -> str:
+    """The extension in lower case, looking through compression: ``.gct`` for ``a.GCT.gz``."""
+    return (path.with_suffix("") if path.suffix.lower() in _OPENERS else path).suffix.lower()
+
+
+def check_size(path: Path, unpacked_bytes: float) -> None:
+    """Refuse a file whose content is too large, or too large for its compressed size."""
+    if unpacked_bytes > MAX_FILE_BYTES:
+        raise InputError(
+            f"{path.name} holds about {unpacked_bytes / 2**30:,.1f} GiB, past the limit of "
+            f"{MAX_FILE_BYTES / 2**30:g} GiB."
+        )
+    if unpacked_bytes > max(TRIAL_BYTES, MAX_EXPANSION * path.stat().st_size):
+        raise InputError(
+            f"{path.name} unpacks to more than the limit of {MAX_EXPANSION} times its size."
+        )
+
+
+def check_values(name: str, n_values: int) -> None:
+    if n_values > MAX_VALUES:
+        raise InputError(f"{name} has more than the limit of {MAX_VALUES:,} values.")
+
+
+def import_extra(package: str, path: Path) -> ModuleType:
+    """Import the optional package that this file needs."""
+    try:
+        return importlib.import_module(package)
+    except ImportError:
+        raise InputError(
+            f"Reading {path.name} needs the package {package}. Run: pip install {package}"
+        ) from None
+
+
+def read_chunks(path: Path) -> Iterator[bytes]:
+    """The content in pieces of whole lines. The first is small, so a look at it costs little."""
+    try:
+        with path.open("rb") as raw, _OPENERS.get(path.suffix.lower(), _as_is)(raw) as stream:
+            chunk, total = stream.read(FIRST_CHUNK_BYTES), 0
+            while chunk:
+                rest = stream.readline(MAX_LINE_BYTES)
+                if len(rest) == MAX_LINE_BYTES:
+                    raise InputError(
+                        f"{path.name} has a line past the limit of {MAX_LINE_BYTES >> 20} MiB."
+                    )
+                total += len(chunk) + len(rest)
+                if total > TRIAL_BYTES:
+                    check_size(path, total * path.stat().st_size / raw.tell())
+                yield chunk + rest
+                chunk = stream.read(CHUNK_BYTES)
+    except EOFError:
+        raise InputError(f"{path.name} is cut short. Download or copy it again.") from None
+    except (OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError) as error:
+        raise InputError(f"{path.name} cannot be read: {error}.") from None
+
+
+def first_chunk(path: Path) -> bytes:
+    """The first lines, to tell the format by."""
+    return next(read_chunks(path), b"")
+
+
+def decode(content: bytes, name: str, lines_before: Callable[[], int] = int) -> str:
+    """UTF-8 as text, without its byte-order mark, and with one spelling for each accent."""
+    try:
+        text = content.decode("utf-8-sig")
+        position = content.find(b"\0")
+    except UnicodeDecodeError as error:
+        position = error.start
+    if position < 0:
+        return unicodedata.normalize("NFC", text)
+    line = lines_before() + content.count(b"\n", 0, position) + 1
+    raise InputError(
+        f"{name}, line {line}: this is not UTF-8 text. Save the file as UTF-8 (in Excel, "
+        "'CSV UTF-8'), or, if it is compressed or a workbook, give it the right extension."
+    )
+
+
+def _as_is(raw: IO[bytes]) -> IO[bytes]:
+    return raw
+
+
+def _only_member(raw: IO[bytes]) -> IO[bytes]:
+    archive = zipfile.ZipFile(raw)
+    names = [name for name in archive.namelist() if name[-1] != "/" and "__MACOSX" not in name]
+    if len(names) != 1:
+        raise InputError(
+            f"{Path(raw.name).name} holds {len(names)} files ({examples(names)}). "
+            "Unpack the one to read."
+        )
+    return archive.open(names[0])
+
+
+_OPENERS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+    ".zip": _only_member,
+}

@@ -1,0 +1,49 @@
+"""Read a selection of genes: a plain list, a gene table or a file of modules."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from ...errors import InputError, suggestion
+from ...parameter_types import InputFile
+from ..genes.gene_sets import read_gmt
+from ..literature.tables import GENE_COLUMNS, gene_column
+from .delimiters import name_key
+from .files import file_type
+from .tables import match_column, read_table
+
+
+def read_gene_list(source: InputFile, method: str | None = None) -> pd.DataFrame:
+    """The column ``gene`` and, if the file has them, ``part`` (module or component) and ``method``.
+
+    From a table of several methods' genes, ``method`` picks one: by default ``connected_genepen``.
+    """
+    if file_type(Path(source)) == ".gmt":
+        pairs = [(gene, name) for name, genes in read_gmt(source).items() for gene in genes]
+        return pd.DataFrame(pairs, columns=["gene", "part"])
+    cells = read_table(source, header=False)
+    headings = set(map(name_key, GENE_COLUMNS))
+    if min(cells.shape) == 1 and headings.isdisjoint(map(name_key, cells.to_numpy().ravel())):
+        found = pd.DataFrame({"gene": cells.to_numpy().ravel()})
+    else:
+        found = _from_table(read_table(source, expect=GENE_COLUMNS), source, method)
+    found = found[found["gene"] != ""]
+    if found.empty:
+        raise InputError(f"{source} lists no genes.")
+    return found
+
+
+def _from_table(table: pd.DataFrame, source: InputFile, method: str | None) -> pd.DataFrame:
+    found = gene_column(table, source).rename("gene").to_frame()
+    if column := match_column(table.columns, "module", "component"):
+        numbered = table[column].str.isdigit()
+        found["part"] = table[column].mask(numbered, f"{column.capitalize()} " + table[column])
+    if (column := match_column(table.columns, "method")) and len(table):
+        methods = list(table[column].unique())
+        method = method or (methods[0] if len(methods) == 1 else "connected_genepen")
+        if method not in methods:
+            raise InputError(
+                f"{source} has no genes of {method!r}: set `method`. {suggestion(method, methods)}"
+            )
+        found = found[table[column] == method].assign(method=method)
+    return found

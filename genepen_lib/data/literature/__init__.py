@@ -1,0 +1,1 @@
+"""Abstracts, the genes that they mention, and tables of such evidence."""

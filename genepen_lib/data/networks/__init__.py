@@ -1,0 +1,1 @@
+"""The gene network, its edges and its match to a matrix."""

@@ -1,0 +1,1 @@
+"""The samples' traits, batches, copies and failures."""

@@ -1,0 +1,1 @@
+"""Simulated studies, networks and annotations."""

@@ -1,0 +1,1 @@
+"""Logistic regression with a penalty, at one α or tuned."""

@@ -1,0 +1,124 @@
+"""Pairwise Elastic Nets: penalties |w|ᵀP|w| from correlations, a graph or the user's own P."""
+
+from dataclasses import KW_ONLY
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from ...data.networks.alignment import aligned_adjacency
+from ...errors import InputError, examples
+from ...solvers.glm.penalties import (
+    correlation_pen_penalty,
+    graph_pen_penalty,
+    pairwise_penalty,
+)
+from ..base import TrainingData, parameters
+from .base import PenalizedLogistic, PenalizedModel, PenaltyMaker, fixed, path_of
+from .path import RegularizationPath
+from .tuned import PenalizedLogisticCV
+
+
+@parameters
+class _CorrelationPenalty(PenalizedModel):
+    def _penalty_maker(self, data: TrainingData) -> PenaltyMaker:
+        return correlation_pen_penalty
+
+
+@parameters
+class _GraphPenalty(PenalizedModel):
+    network: Any
+
+    def _penalty_maker(self, data: TrainingData) -> PenaltyMaker:
+        adjacency = aligned_adjacency(self.network, data.names, data.X.shape[1])
+        return fixed(graph_pen_penalty(adjacency))
+
+
+@parameters
+class _OwnPenalty(PenalizedModel):
+    matrix: Any
+    _: KW_ONLY
+    constant: float = 0.0
+
+    def _penalty_maker(self, data: TrainingData) -> PenaltyMaker:
+        if not (isinstance(self.constant, Real) and 0 <= self.constant < np.inf):
+            raise InputError(f"constant must be a number, 0 or more, not {self.constant!r}.")
+        matrix = self.matrix(self.genes_) if callable(self.matrix) else self.matrix
+        if isinstance(matrix, pd.DataFrame):
+            absent = self.genes_.difference(matrix.index.intersection(matrix.columns))
+            if len(absent):
+                raise InputError(f"The penalty matrix lacks the genes {examples(absent)}.")
+            matrix = matrix.loc[self.genes_, self.genes_].to_numpy()
+        matrix = sparse.csr_array(matrix, dtype=np.float64)
+        if matrix.shape != (len(self.genes_),) * 2:
+            raise InputError(
+                f"The penalty matrix has shape {matrix.shape}, and X has {len(self.genes_)} genes."
+            )
+        return fixed(pairwise_penalty(matrix, self.constant))
+
+
+@parameters
+class CorrelationPEN(PenalizedLogistic, _CorrelationPenalty):
+    """The Pairwise Elastic Net (Lorbert et al. 2010): P = θI + (1 − θ)(I + 11ᵀ − R).
+
+    Our choices: R holds the squared correlations of the training data, and θ is the smallest
+    value that makes the penalty convex.
+    """
+
+
+@parameters
+class CorrelationPENCV(PenalizedLogisticCV, _CorrelationPenalty):
+    """``CorrelationPEN`` with α tuned by cross-validation.
+
+    The default grid is coarser than the other twins': the selection changes slowly with α, and
+    on real data each fit has thousands of genes.
+    """
+
+    _: KW_ONLY
+    n_alphas: int = 25
+
+
+@parameters
+class GraphPEN(PenalizedLogistic, _GraphPenalty):
+    """A Pairwise Elastic Net on a network, after Lorbert & Ramadge (2013).
+
+    Our choice of matrix is P = L + 11ᵀ, with L the network's Laplacian.
+    """
+
+
+@parameters
+class GraphPENCV(PenalizedLogisticCV, _GraphPenalty):
+    """``GraphPEN`` with α tuned by cross-validation."""
+
+
+@parameters
+class PairwiseElasticNet(PenalizedLogistic, _OwnPenalty):
+    """Logistic regression with your own penalty α |w|ᵀP|w|, where P = matrix + constant · 11ᵀ.
+
+    P is refused unless it is symmetric and positive semidefinite with no negative entry, which
+    is when the penalty is convex.
+
+    Parameters
+    ----------
+    matrix : a sparse or dense matrix in the order of the genes of X, a DataFrame that is matched
+        by name, or a function from the genes' names to one of those.
+    constant : added to every entry, so that ``matrix`` can stay sparse.
+    """
+
+
+@parameters
+class PairwiseElasticNetCV(PenalizedLogisticCV, _OwnPenalty):
+    """``PairwiseElasticNet`` with α tuned by cross-validation."""
+
+
+def correlation_pen_path(X: Any, y: ArrayLike, **options: Any) -> RegularizationPath:
+    """The path of ``CorrelationPEN``; ``options`` are as for ``genepen_path``."""
+    return path_of(CorrelationPEN(), X, y, **options)
+
+
+def graph_pen_path(X: Any, y: ArrayLike, network: Any, **options: Any) -> RegularizationPath:
+    """The path of ``GraphPEN``; ``options`` are as for ``genepen_path``."""
+    return path_of(GraphPEN(network), X, y, **options)

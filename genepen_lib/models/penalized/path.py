@@ -1,0 +1,137 @@
+"""A model's solutions along a grid of α, and the problem that gives them."""
+
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import linalg, sparse
+
+from ...errors import SeparationWarning
+from ...solvers.glm.design import Design, make_design
+from ...solvers.glm.path import PathSolution, largest_alpha, null_residuals
+from ...solvers.glm.penalties import elastic_net_penalty
+from ...solvers.glm.quadratic import Penalty
+from ..base import Floats, GeneEstimator, TrainingData, imputed
+
+
+@dataclass(frozen=True, eq=False)
+class RegularizationPath:
+    """One model per α, from the largest α down, on the input's scale.
+
+    Attributes
+    ----------
+    alphas, intercepts, dual_gaps, n_iter : one value per α.
+    sparse_coefs : α × genes, in CSR form. ``coefs`` is the same as an array.
+    covariate_coefs : α × encoded covariates.
+    gene_means, gene_scales : what each gene was centred on and divided by.
+    """
+
+    alphas: Floats
+    sparse_coefs: sparse.csr_array = field(repr=False)
+    intercepts: Floats = field(repr=False)
+    covariate_coefs: Floats = field(repr=False)
+    dual_gaps: Floats = field(repr=False)
+    n_iter: NDArray[np.int64] = field(repr=False)
+    gene_means: Floats = field(repr=False)
+    gene_scales: Floats = field(repr=False)
+    _reader: GeneEstimator = field(repr=False)  # Knows the training columns.
+
+    @cached_property
+    def coefs(self) -> Floats:
+        return self.sparse_coefs.toarray()
+
+    @property
+    def genes(self) -> pd.Index:
+        return self._reader.genes_
+
+    @property
+    def n_genes(self) -> NDArray[np.intp]:
+        """The number of selected genes at each α."""
+        return np.diff(self.sparse_coefs.indptr)
+
+    def decision_function(self, X: Any) -> Floats:
+        """Log odds, samples × α."""
+        return self.log_odds(*self._reader._new_data(X))
+
+    def log_odds(self, values: Floats, covariates: Floats) -> Floats:
+        """``decision_function`` for checked arrays of genes and encoded covariates."""
+        coefs = self.sparse_coefs
+        used, columns = np.unique(coefs.indices, return_inverse=True)
+        narrow = sparse.csr_array((coefs.data, columns, coefs.indptr), (coefs.shape[0], len(used)))
+        from_genes = (narrow @ imputed(values, used, self.gene_means).T).T
+        return from_genes + covariates @ self.covariate_coefs.T + self.intercepts
+
+
+class Problem:
+    """Training data and a penalty on the solver's scale, and the way back from that scale."""
+
+    def __init__(
+        self,
+        data: TrainingData,
+        weights: Floats,
+        standardize: bool,
+        make_penalty: Callable[[Design], Penalty],
+    ) -> None:
+        shares = weights / weights.sum()
+        self._covariate_means = shares @ data.covariates
+        centred = data.covariates - self._covariate_means
+        deviations = np.sqrt(shares @ centred**2)
+        self._varies = deviations > 1e-12 * np.abs(self._covariate_means)
+        self._covariate_scales = deviations[self._varies]
+        covariates = centred[:, self._varies] / self._covariate_scales
+        if data.batches.size:
+            covariates = np.hstack([covariates, _batch_terms(data, weights, covariates)])
+        self.design = make_design(data.X, data.y, weights, covariates, standardize)
+        self.penalty = make_penalty(self.design)
+        if covariates.size and np.abs(null_residuals(self.design)).sum() < 1e-9:
+            warnings.warn(
+                "The covariates or batches alone separate the classes, so no gene is selected.",
+                SeparationWarning,
+                stacklevel=2,
+            )
+            self.penalty = elastic_net_penalty(data.X.shape[1], l1_ratio=1)
+
+    def grid(self, n_alphas: int, min_ratio: float | None) -> Floats:
+        """Values of α, evenly spaced on a log scale, from where the first genes matter."""
+        if min_ratio is None:
+            n_genes, n_samples = self.design.directions.shape
+            # With a lasso term this is glmnet's rule.
+            min_ratio = 1e-5 if self.penalty.l1 == 0 else 1e-2 if n_samples < n_genes else 1e-4
+        return largest_alpha(self.design, self.penalty) * min_ratio ** np.linspace(0, 1, n_alphas)
+
+    def on_input_scale(self, solution: PathSolution, reader: GeneEstimator) -> RegularizationPath:
+        coefs = solution.weights.copy()
+        coefs.data /= self.design.scales[coefs.indices]
+        covariate_coefs = np.zeros((len(solution.alphas), len(self._varies)))
+        kept = solution.unpenalized[:, 1 : 1 + self._varies.sum()]  # The batches' terms are not.
+        covariate_coefs[:, self._varies] = kept / self._covariate_scales
+        offsets = coefs @ self.design.means + covariate_coefs @ self._covariate_means
+        return RegularizationPath(
+            alphas=solution.alphas,
+            sparse_coefs=coefs,
+            intercepts=solution.unpenalized[:, 0] - offsets,
+            covariate_coefs=covariate_coefs,
+            dual_gaps=solution.gaps,
+            n_iter=solution.n_steps,
+            gene_means=self.design.means,
+            gene_scales=self.design.scales,
+            _reader=reader,
+        )
+
+
+def _batch_terms(data: TrainingData, weights: Floats, covariates: Floats) -> Floats:
+    """Columns that give each batch its own intercept. Without them, a model is the average batch's.
+
+    A batch of one class has no finite intercept, so it stays out of that average.
+    """
+    case_shares = (weights * data.y) @ data.batches / np.maximum(weights @ data.batches, 1e-300)
+    root = np.sqrt(weights * (data.batches @ (case_shares * (1 - case_shares)) + 1e-9))[:, None]
+    known = np.column_stack([np.ones(len(weights)), covariates])
+    terms = data.batches - known @ np.linalg.lstsq(known * root, data.batches * root)[0]
+    vectors, sizes, _ = linalg.svd(terms * (weights > 0)[:, None], full_matrices=False)
+    return vectors[:, sizes > 1e-6] * np.sqrt(np.count_nonzero(weights))

@@ -1,0 +1,70 @@
+"""Penalised logistic regression with α chosen by cross-validation."""
+
+from copy import copy
+from dataclasses import KW_ONLY
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ...solvers.threads import one_blas_thread
+from ..base import Floats, parameters
+from .base import alpha_grid
+from .path import Problem
+from .tuning import TunedModel, choose
+
+
+@parameters
+class PenalizedLogisticCV(TunedModel):
+    """The model at the α with the best cross-validated score.
+
+    Parameters
+    ----------
+    alphas, n_alphas, alpha_min_ratio : the grid, as for ``path``.
+
+    Attributes
+    ----------
+    alphas_, path_ : the grid, and the path on all of the training data.
+    """
+
+    _: KW_ONLY
+    alphas: ArrayLike | None = None
+    n_alphas: int = 100
+    alpha_min_ratio: float | None = None
+
+    @one_blas_thread
+    def fit(
+        self,
+        X: Any,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        batch: ArrayLike | None = None,
+    ) -> Self:
+        """Tune α and fit. Samples that share a value of ``groups`` stay in one fold."""
+        self.__dict__.pop("path_", None)  # Or each path would keep the one before it alive.
+        data, make_penalty, problem = self._prepare(X, y, sample_weight, batch)
+        grid = alpha_grid(problem, self.alphas, self.n_alphas, self.alpha_min_ratio)
+        path = problem.on_input_scale(self._solve_capped(problem, grid), copy(self))
+        del problem  # Frees its copy of X before the folds make theirs.
+
+        def fit_fold(weights: Floats) -> Floats:
+            problem = Problem(data, weights, self.standardize, make_penalty)
+            fold_path = problem.on_input_scale(self._solve(problem, path.alphas), self)
+            return fold_path.log_odds(data.X, data.covariates)
+
+        search = self._search(data, groups, len(path.alphas), fit_fold)
+        first = int(np.argmax(path.n_genes > 0))  # A model without genes would call all alike.
+        rivals = {name: values[first:] for name, values in search.summary.items()}
+        chosen = first + choose(rivals, self.scoring, self.rule)
+        self._adopt(path, chosen)
+        self._calibrate(data, search, chosen)
+        self.path_, self.alphas_ = path, path.alphas
+        self.cv_results_ = pd.DataFrame(
+            {"alpha": path.alphas, "n_genes": path.n_genes, **search.summary}
+        )
+        return self
+
+    def _chosen(self) -> dict[str, Any]:
+        return {"alphas": [self.alpha_]}

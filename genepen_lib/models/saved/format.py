@@ -1,0 +1,142 @@
+"""The JSON format of a saved model, which docs/validation.md describes.
+
+Every release opens the files of every earlier one. A new field needs a default; a change of
+meaning needs a new ``FORMAT_VERSION``, and a conversion from the old one in ``parse_model``.
+"""
+
+import json
+from collections import Counter
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from ...data.preprocessing import Normalization
+from ...data.scaling import Scale
+from ...errors import InputError, examples
+from ..covariates import CovariateEncoder
+
+FORMAT_VERSION = 1
+
+
+class _Record(BaseModel):
+    model_config = ConfigDict(strict=True, frozen=True, allow_inf_nan=False)
+
+
+class GeneSummary(_Record):
+    """A gene's distribution in training, after preprocessing."""
+
+    name: str
+    control_mean: float
+    case_mean: float
+    sd: float = Field(ge=0)
+    min: float
+    max: float
+
+
+class ModelGene(GeneSummary):
+    """A gene of the model. ``imputed`` stands in for a missing value."""
+
+    weight: float
+    imputed: float
+
+
+class Covariates(_Record):
+    """``levels`` and ``means`` are a ``CovariateEncoder``'s; ``ranges`` those of numeric ones."""
+
+    levels: dict[str, list[str] | None] = {}
+    means: dict[str, float] = {}
+    weights: dict[str, float] = {}
+    ranges: dict[str, tuple[float, float]] = {}
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        numeric = {name for name, levels in self.levels.items() if levels is None}
+        encoded = numeric | {
+            f"{name}={level}"
+            for name, levels in self.levels.items()
+            for level in (levels or [])[1:]
+        }
+        if not (encoded == self.means.keys() == self.weights.keys() and numeric >= {*self.ranges}):
+            raise ValueError("levels, means, weights and ranges name different covariates")
+        return self
+
+    def encoder(self) -> CovariateEncoder:
+        return CovariateEncoder(self.levels, self.means)
+
+
+class Training(_Record):
+    """The training set's size, and how far its own held-out samples lay from the rest."""
+
+    n_cases: int = Field(ge=1)
+    n_controls: int = Field(ge=1)
+    score_sd: float = Field(ge=0)
+    distance_low: float = Field(ge=0)
+    distance_high: float = Field(ge=0)
+    level_sd: float = Field(ge=0)
+
+
+class Preprocessing(_Record):
+    """What ``load_samples`` needs of a study's record. A simulated study has none."""
+
+    scale: Scale
+    detected_scale: Scale
+    normalize: Normalization
+    log_offset: Literal[0, 1]
+    reference: Annotated[list[float], Field(min_length=1)] | None
+    standardize_samples: bool
+    n_rows: int
+    features: dict[str, Annotated[list[str], Field(min_length=1)]]
+
+
+class ModelFile(_Record):
+    """Log odds of a case = intercept + Σ weight × value, over genes and encoded covariates."""
+
+    format: Literal["genepen-model"] = "genepen-model"
+    format_version: int = FORMAT_VERSION
+    written_by: str
+    method: str
+    settings: dict[str, Any] = {}
+    case: str
+    control: str
+    intercept: float
+    genes: list[ModelGene]
+    covariates: Covariates = Covariates()
+    modules: dict[str, list[str]] = {}
+    preprocessing: dict[str, Any] = {}
+    training: Training
+    reference_genes: list[GeneSummary]
+
+    @field_validator("preprocessing")
+    @classmethod
+    def _usable(cls, record: dict[str, Any]) -> dict[str, Any]:
+        if record:
+            Preprocessing.model_validate(record)
+        return record
+
+    @model_validator(mode="after")
+    def _distinct_genes(self) -> Self:
+        counts = Counter(gene.name for gene in [*self.genes, *self.reference_genes])
+        if repeated := [name for name, count in counts.items() if count > 1]:
+            raise ValueError(f"genes are repeated: {examples(repeated)}")
+        return self
+
+
+def parse_model(text: str, name: str) -> ModelFile:
+    """Check the text of the file called ``name``."""
+    try:
+        content = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{name} is not a saved model: it is not whole JSON ({error}).") from None
+    if not isinstance(content, dict) or content.get("format") != "genepen-model":
+        raise InputError(f'{name} is not a saved model: its "format" is not "genepen-model".')
+    if content.get("format_version") != FORMAT_VERSION:
+        raise InputError(
+            f"{name} has format version {content.get('format_version')!r}, and this release reads "
+            f"version {FORMAT_VERSION}. If a later release wrote it, upgrade genepen."
+        )
+    try:
+        return ModelFile.model_validate_json(text)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = ".".join(map(str, fault["loc"])) or "its top level"
+        raise InputError(f"{name} is damaged at {place}: {fault['msg']}.") from None

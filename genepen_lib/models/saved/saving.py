@@ -1,0 +1,174 @@
+"""Save a fitted classifier as JSON, and open it again."""
+
+import warnings
+from copy import copy
+from importlib.metadata import version
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from ...data.io.files import find_file
+from ...data.io.tables import open_text
+from ...data.preprocessing import cut_preprocessing
+from ...data.samples.batches import without_batches
+from ...data.study import Study
+from ...errors import InputError, SeparationWarning, examples
+from ...parameter_types import InputFile
+from ..folds import FewerFoldsWarning, make_folds
+from ..penalized import calibration
+from .format import Covariates, GeneSummary, ModelFile, ModelGene, parse_model
+from .saved_model import SavedModel
+from .training_profile import summarise_genes, summarise_training
+
+REFERENCE_GENES = 500
+HELD_OUT_SCORES = 150  # A small study's folds are drawn again, up to five times, to give so many.
+
+
+def save_model(
+    model: Any, study: Study, path: str | PathLike[str], *, calibrate: bool = True
+) -> SavedModel:
+    """Write a linear, connected or module classifier that was fitted to ``study``.
+
+    The file holds the weights, the preprocessing and summaries of genes, and no sample's profile.
+    A tuned model is saved as it is. Any other is first calibrated by cross-validation on ``study``,
+    unless ``calibrate`` is False.
+    """
+    saved = as_saved_model(model, study, calibrate)
+    saved.save(path)
+    return saved
+
+
+def load_model(path: InputFile) -> SavedModel:
+    """Open a file that ``save_model`` wrote, in this release or an earlier one."""
+    return SavedModel(parse_model(open_text(path).read(), find_file(path).name))
+
+
+def as_saved_model(model: Any, study: Study, calibrate: bool = True) -> SavedModel:
+    """What ``save_model`` writes, without the file."""
+    if not all(hasattr(model, name) for name in ("coef_", "genes_", "gene_means_")):
+        raise InputError(
+            f"Cannot save this {type(model).__name__}: only genepen's fitted classifiers that are "
+            "linear in expression can be saved."
+        )
+    X, sign = _training_columns(model, study), _sign_of_case(model, study)
+    if calibrate and not hasattr(model, "calibration_factor_"):
+        model = _calibrated(model, study, X, sign)
+    X = without_batches(X, study.batch if model.n_batches_ else None)
+    X = X.set_axis(X.columns.astype(str), axis="columns")
+    is_case, used = study.y.to_numpy() == 1, np.flatnonzero(model.coef_[0])
+    others = np.setdiff1d(np.flatnonzero(X.max() > X.min()), used)
+    evenly = np.linspace(0, len(others) - 1, min(len(others), REFERENCE_GENES)).astype(int)
+    stored = X.iloc[:, np.concatenate([used, others[evenly]])]
+    summary = summarise_genes(stored, is_case).rename_axis("name").reset_index()
+    genes = summary[: len(used)].assign(
+        weight=sign * model.coef_[0, used], imputed=model.gene_means_[used]
+    )
+    values = stored.to_numpy(dtype=float)[:, : len(used)]
+    scores = np.where(np.isnan(values), model.gene_means_[used], values) @ model.coef_[0, used]
+    modules = getattr(model, "modules_", {})
+    return SavedModel(
+        ModelFile(
+            written_by=f"genepen {version('genepen')}",
+            method=type(model).__name__,
+            settings=_settings(model),
+            case=study.case,
+            control=study.control,
+            intercept=sign * float(model.intercept_[0]),
+            genes=[ModelGene(**row) for row in genes.to_dict("records")],
+            covariates=_covariates(model, study, sign),
+            modules={name: [*map(str, members)] for name, members in modules.items()},
+            preprocessing=cut_preprocessing(study.preprocessing, list(stored.columns)),
+            training=summarise_training(stored, is_case, scores),
+            reference_genes=[GeneSummary(**row) for row in summary[len(used) :].to_dict("records")],
+        )
+    )
+
+
+def _training_columns(model: Any, study: Study) -> pd.DataFrame:
+    """The study's columns in the order of the model's weights, which they must have come from."""
+    X = study.X
+    if not model.genes_.equals(pd.RangeIndex(X.shape[1])):  # Fitted to an array of all of them
+        if len(unknown := model.genes_.difference(X.columns)):
+            raise InputError(
+                f"The model was not fitted to this study, which lacks {examples(unknown)}."
+            )
+        X = X[model.genes_]
+    used = np.flatnonzero(model.coef_[0])
+    chosen, means = X.iloc[:, used], model.gene_means_[used]
+    if ((means < chosen.min()) & ~np.isclose(means, chosen.min())).any() or (
+        (means > chosen.max()) & ~np.isclose(means, chosen.max())
+    ).any():
+        raise InputError("The model was fitted to other values than this study's X.")
+    return X
+
+
+def _calibrated(model: Any, study: Study, X: pd.DataFrame, sign: int) -> Any:
+    """A copy of the model, rescaled by how its refits score held-out samples."""
+    y = model.classes_[study.y.to_numpy() if sign == 1 else 1 - study.y.to_numpy()]
+    if min(study.y.sum(), (1 - study.y).sum()) < 3:
+        raise InputError(
+            "Calibrating a model takes 3 or more samples in each class. To save it with "
+            "probabilities that are not fit to use, pass calibrate=False."
+        )
+    refit, names = clone(model), list(model.covariate_encoder_.levels)
+    batch = study.batch.to_numpy() if study.batch is not None and model.n_batches_ else None
+    if names and study.covariates is not None and set(names) <= set(study.covariates):
+        X = X.join(study.covariates[names])
+    elif names:  # Without their values, the covariates' weights stay as they are.
+        refit.covariates = None
+    given = X if model._columns is not None else X.to_numpy()
+    data = clone(refit)._training_data(given, y, batch=batch)
+    with warnings.catch_warnings():
+        for category in FewerFoldsWarning, SeparationWarning:
+            warnings.simplefilter("ignore", category)
+        splits = make_folds(y, study.groups, 10, min(max(HELD_OUT_SCORES // len(y), 1), 5))
+        scores = [
+            clone(refit)
+            .fit(given.take(train, axis=0), y[train], batch=None if batch is None else batch[train])
+            .decision_function(given)
+            for train, _ in splits
+        ]
+    scaled = copy(model)
+    scaled.calibration_factor_ = calibration.calibrate(scaled, data, splits, scores)
+    if names and not data.covariates.size:
+        means = list(model.covariate_encoder_.means.values())
+        scaled.intercept_ = scaled.intercept_ - model.covariate_coef_ @ means * model.coef_.any()
+    return scaled
+
+
+def _sign_of_case(model: Any, study: Study) -> int:
+    """1 if the model's log odds are those of a case, −1 if of a control."""
+    classes = model.classes_.tolist()
+    if classes in ([0, 1], [-1, 1], [study.control, study.case]):
+        return 1
+    if classes == [study.case, study.control]:
+        return -1
+    raise InputError(f"The model's classes, {examples(classes)}, are not those of this study.")
+
+
+def _covariates(model: Any, study: Study, sign: int) -> Covariates:
+    encoder = model.covariate_encoder_
+    if not encoder.levels:
+        return Covariates()
+    given = pd.DataFrame() if study.covariates is None else study.covariates
+    numeric = [name for name, levels in encoder.levels.items() if levels is None and name in given]
+    known = {name: given[name].dropna().astype(float) for name in numeric}
+    return Covariates(
+        levels=encoder.levels,
+        means=encoder.means,
+        weights=(sign * model.covariate_coef_).to_dict(),
+        ranges={name: (x.min(), x.max()) for name, x in known.items() if len(x)},
+    )
+
+
+def _settings(model: Any) -> dict[str, Any]:
+    """The plain parameters, with the values that tuning chose. They are there to be read."""
+    names = dict.fromkeys(
+        [*model.get_params(deep=False), "alpha", "n_genes", "l1_ratio", "calibration_factor"]
+    )
+    found = {name: getattr(model, f"{name}_", getattr(model, name, None)) for name in names}
+    plain = {name: x.item() if isinstance(x, np.generic) else x for name, x in found.items()}
+    return {name: x for name, x in plain.items() if isinstance(x, str | int | float)}

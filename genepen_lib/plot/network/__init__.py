@@ -1,0 +1,1 @@
+"""The drawing of a subnetwork, still and interactive."""

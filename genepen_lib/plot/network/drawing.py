@@ -1,0 +1,102 @@
+"""What the static figure and the interactive view of a subnetwork share: places and colours."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import LinearSegmentedColormap, to_hex
+from matplotlib.font_manager import FontProperties, findfont, get_font
+from numpy.typing import NDArray
+from scipy import sparse
+
+from ..style import DOWN, INK, MUTED, UP
+from .layout import Layout, arrange
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+FONT_SIZE = 8.0
+BOX_HEIGHT = 14.0
+DIAL_RADIUS = 4.0
+DIAL_ROOM = 10.0
+LONGEST_LABEL = 24
+FDR_LEVEL = 0.05
+OUTLINE, EDGE = "#b4b9bf", MUTED
+FOLD_CHANGE_COLOURS = LinearSegmentedColormap.from_list(
+    "fold_change", [DOWN, "#92c5de", "#f7f7f7", "#f4a582", UP]
+)
+OPTIONAL_ATTRIBUTES = {"log_fold_change": 0.0, "fdr": 1.0, "frequency": np.nan, "link": False}
+
+
+@dataclass(frozen=True)
+class GeneDrawing:
+    """One row of ``genes`` per box of ``layout``; ``edges`` holds pairs of row numbers."""
+
+    genes: pd.DataFrame
+    edges: NDArray[np.intp]
+    layout: Layout
+
+    @property
+    def n_isolated(self) -> int:
+        return len(self.genes) - len(np.unique(self.edges))
+
+    @property
+    def isolated_heading(self) -> str:
+        if not len(self.edges):
+            return "In order of fold change"
+        return f"No edge to another selected gene ({self.n_isolated})"
+
+
+def colour_limit(graphs: Iterable[nx.Graph]) -> float:
+    """The log fold change of the darkest colour, set so that one outlier does not pale the rest."""
+    changes = [c for graph in graphs for _, c in graph.nodes(data="log_fold_change", default=0)]
+    sizes = np.abs(np.nan_to_num([0.0, *changes]))
+    return max(0.5, float(np.ceil(2 * np.quantile(sizes, 0.95)) / 2))
+
+
+def draw_genes(graph: nx.Graph, width: float, limit: float) -> GeneDrawing:
+    """Lay the graph out in ``width`` points, and colour it by its nodes' optional attributes."""
+    rows = [
+        {
+            name: default if pd.isna(values.get(name)) else values[name]
+            for name, default in OPTIONAL_ATTRIBUTES.items()
+        }
+        for _, values in graph.nodes(data=True)
+    ]
+    genes = pd.DataFrame(rows, index=list(graph), columns=list(OPTIONAL_ATTRIBUTES))
+    genes = genes.sort_values("log_fold_change", ascending=False, kind="stable")
+
+    shade = genes["log_fold_change"].to_numpy(dtype=float) / limit
+    genes["fill"] = [to_hex(colour) for colour in FOLD_CHANGE_COLOURS((shade + 1) / 2)]
+    genes["ink"] = np.where(np.abs(shade) > 0.74, "#ffffff", INK)
+    significant = genes["fdr"] < FDR_LEVEL
+    genes["border"] = np.where(significant, INK, np.where(genes["link"], EDGE, OUTLINE))
+    genes["border_width"] = np.where(significant, 1.5, np.where(genes["link"], 0.9, 0.5))
+    genes["label"] = [_shortened(str(gene)) for gene in genes.index]
+    genes["dial_room"] = DIAL_ROOM * genes["frequency"].notna()
+
+    widths = _text_widths(genes["label"]) + genes["dial_room"].to_numpy() + 9
+    sizes = np.column_stack([widths, np.full(len(genes), BOX_HEIGHT)])
+    row_of = {gene: row for row, gene in enumerate(genes.index)}
+    pairs = [(row_of[one], row_of[other]) for one, other in graph.edges() if one != other]
+    edges = np.array(pairs, dtype=np.intp).reshape(-1, 2)
+    one_way = sparse.csr_array((np.ones(len(edges)), edges.T), shape=(len(genes),) * 2)
+    return GeneDrawing(genes, edges, arrange(one_way + one_way.T, sizes, width))
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= LONGEST_LABEL else name[: LONGEST_LABEL - 1] + "…"
+
+
+def _text_widths(labels: Iterable[str]) -> NDArray[np.float64]:
+    font = get_font(findfont(FontProperties()))
+    font.set_size(10 * FONT_SIZE, 72)  # Measured large, so that hinting does not round it.
+    widths = []
+    for label in labels:
+        font.set_text(label)
+        widths.append(font.get_width_height()[0] / 640)
+    return np.array(widths)

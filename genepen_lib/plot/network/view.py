@@ -1,0 +1,74 @@
+"""An interactive view of subnetworks that needs no network connection and no widget."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from html import escape
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from jinja2 import Environment, FileSystemLoader
+
+from . import drawing as gene_drawing
+from .drawing import colour_limit, draw_genes
+from .figure import describe_connectivity
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+HEIGHT = 560  # Of the frame, in pixels
+DETAILS = {
+    "log_fold_change": "log₂ fold change: {:+.2f}",
+    "fdr": "FDR: {:.2g}",
+    "standardised_weight": "Weight per SD: {:+.3g}",
+    "frequency": "Selected in {:.0%} of subsamples",
+    "degree": "Partners in the whole network: {:.0f}",
+}
+
+
+def network_view(graphs: Mapping[str, nx.Graph]) -> str:
+    """HTML for a frame with a tab per titled graph: hover for details, zoom, pan and search.
+
+    Show it with ``IPython.display.HTML`` or ``Report.html``. The frame is sandboxed, so its
+    script cannot reach the page around it.
+    """
+    return (
+        f'<div><iframe sandbox="allow-scripts" title="Interactive subnetwork" '
+        f'style="width:100%;height:{HEIGHT}px;border:1px solid #d5d9de;border-radius:6px" '
+        f'srcdoc="{escape(network_page(graphs))}"></iframe></div>'
+    )
+
+
+def network_page(graphs: Mapping[str, nx.Graph]) -> str:
+    """The view as a page of its own."""
+    limit = colour_limit(graphs.values())
+    panels = [_panel(title, graph, limit) for title, graph in graphs.items()]
+    loader = FileSystemLoader(Path(__file__).parent / "templates")
+    environment = Environment(loader=loader, autoescape=True, trim_blocks=True)
+    template = environment.get_template("network_view.html")
+    return template.render(panels=panels, look=gene_drawing)
+
+
+def _panel(title: str, graph: nx.Graph, limit: float) -> dict[str, Any]:
+    width = round(max(480, 78 * len(graph) ** 0.5))  # About as wide as the frame, for its height
+    drawing = draw_genes(graph, width, limit)
+    genes = drawing.genes.assign(name=drawing.genes.index.astype(str))
+    genes[["x", "y"]] = np.round(drawing.layout.centres, 1)
+    genes[["width", "height"]] = np.round(drawing.layout.sizes, 1)
+    genes["details"] = [_details(graph.nodes[gene]) for gene in genes.index]
+    return {
+        "title": title,
+        "width": width,
+        "subtitle": describe_connectivity(graph),
+        "genes": genes.to_dict("records"),
+        "drawing": drawing,
+    }
+
+
+def _details(values: Mapping[str, Any]) -> str:
+    lines = [text.format(values[key]) for key, text in DETAILS.items() if pd.notna(values.get(key))]
+    if values.get("link"):
+        lines.append("Chosen only to link other genes")
+    return "\n".join(lines)

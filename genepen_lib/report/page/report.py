@@ -1,0 +1,182 @@
+"""What a notebook shows its reader and writes to its output folder."""
+
+from __future__ import annotations
+
+import os
+from base64 import b64encode
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from IPython.display import DisplayHandle, display
+from matplotlib.axes import Axes
+from matplotlib.collections import Collection, QuadMesh
+from matplotlib.figure import Figure
+
+from ...data.io.tables import write_table
+from ...data.io.writing import replacing
+from ...data.study import Study
+from ...errors import InputError
+from ...plot.style import use_style
+from .backend import use_workers
+from .compiling import announce_compiling
+from .markup import block
+from .output_folder import clear_earlier_run, expect_file, note_written_files
+from .table_markup import table_html
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+MOST_VECTOR_MARKS = 3000  # Denser layers are drawn as pixels, to keep the page small
+
+
+class Report:
+    """The page that a notebook builds. Text is always escaped; only ``html`` is not.
+
+    Making one sets the plot style and joblib's default backend, and reserves the box that
+    ``findings`` fills, so make it in the first cell after the parameters. It also takes away the
+    files that an earlier report wrote to ``output_dir``.
+
+    Parameters
+    ----------
+    output_dir : the folder for tables, figures and other files.
+    seed : the seed of the simulated study.
+    workers : tasks that run at once on this machine; -1 for one per core.
+    scheduler : the address of a Dask scheduler to run the tasks on instead.
+    """
+
+    def __init__(
+        self,
+        output_dir: str | os.PathLike[str],
+        seed: int = 0,
+        workers: int = -1,
+        scheduler: str | None = None,
+    ) -> None:
+        self.output_dir = Path(output_dir).absolute()
+        clear_earlier_run(self.output_dir)
+        self.seed = seed
+        self.data_findings: list[str] = []  # What the data sections add to the findings
+        use_style()
+        announce_compiling()
+        use_workers(workers, scheduler)
+        self.html(block("style"))
+        self._findings_box = DisplayHandle()
+        self._findings_box.display({"text/html": block("findings", sentences=())}, raw=True)
+
+    def load(self, data: dict[str, Any] | str) -> Study:
+        """The study of a ``data`` parameter: arguments of ``load_study``, or ``"simulated"``."""
+        if data == "simulated":
+            from ...data.simulate.studies import demo_study
+
+            return demo_study(self.seed)
+        if not isinstance(data, dict):
+            raise InputError(f"data must be 'simulated' or load_study's arguments, not {data!r}.")
+        from ...data.loading import load_study
+        from .data_section import sample_findings
+
+        study = load_study(**data)
+        self.data_findings += sample_findings(study)
+        return study
+
+    def study(self, data: dict[str, Any] | str) -> Study:
+        """Load a study and show the section that describes it."""
+        from .data_section import show_data_section
+
+        study = self.load(data)
+        show_data_section(self, study)
+        return study
+
+    def text(self, text: str) -> None:
+        """Show a paragraph."""
+        self.html(block("paragraph", text=text, kind="text"))
+
+    def notice(self, text: str) -> None:
+        """Show something that the reader must not miss."""
+        self.html(block("paragraph", text=text, kind="notice"))
+
+    def html(self, trusted_html: str) -> None:
+        """Show HTML as it is. The caller escapes whatever came from a user."""
+        note_written_files()
+        display({"text/html": str(trusted_html)}, raw=True)
+
+    def table(
+        self,
+        name: str,
+        frame: pd.DataFrame,
+        caption: str | None = None,
+        rows: int | None = 15,
+        shown: pd.DataFrame | None = None,
+    ) -> None:
+        """Write ``tables/<name>.csv`` and show its first ``rows`` rows: None for all, 0 for a link.
+
+        The index becomes a column unless it only numbers the rows. ``shown`` is a form of the
+        table for the reader, such as one with fewer columns, to show in place of ``frame``.
+        """
+        path = self.path(f"tables/{name}.csv")
+        write_table(_flat(frame), path)
+        if rows == 0:
+            self.html(block("file", text=caption or "", link=_link(path)))
+        else:
+            self.html(
+                table_html(_flat(frame if shown is None else shown), _link(path), caption, rows)
+            )
+
+    def figure(self, name: str, figure: Figure | Axes, caption: str | None = None) -> None:
+        """Write ``figures/<name>.svg``, show it and close it. Axes stand for their figure."""
+        whole: Any = figure.figure
+        for layer in whole.findobj(Collection):
+            if _count_marks(layer) > MOST_VECTOR_MARKS:
+                layer.set_rasterized(True)
+        path = self.path(f"figures/{name}.svg")
+        with replacing(path) as draft:
+            whole.savefig(draft, dpi=200, bbox_inches="tight", metadata={"Date": None})
+        plt.close(whole)
+        svg = b64encode(path.read_bytes()).decode()
+        self.html(block("figure", svg=svg, link=_link(path), caption=caption))
+
+    def graph(self, name: str, graph: nx.Graph) -> None:
+        """Write ``networks/<name>.graphml`` and link to it."""
+        import networkx as nx
+
+        path = self.path(f"networks/{name}.graphml")
+        with replacing(path) as draft:
+            nx.write_graphml(graph, draft, named_key_ids=True)
+        self.html(block("file", text="For Cytoscape:", link=_link(path)))
+
+    def path(self, filename: str) -> Path:
+        """Where to write a further file. Its folder is made."""
+        path = self.output_dir / filename
+        path.parent.mkdir(parents=True, exist_ok=True)
+        expect_file(path, self.output_dir)
+        return path
+
+    def findings(self, *sentences: str) -> None:
+        """Fill the box at the top of the page. ``genepen run`` copies it to the index."""
+        said = [*dict.fromkeys(str(it) for it in (*sentences, *self.data_findings) if it)]
+        self._findings_box.update(
+            {"text/html": block("findings", sentences=said)},
+            raw=True,
+            metadata={"genepen": {"findings": said}},
+        )
+
+    def methods(self, paragraph: str) -> None:
+        """Show the methods paragraph."""
+        self.html(block("paragraph", text=paragraph, kind="methods"))
+
+
+def _flat(frame: pd.DataFrame) -> pd.DataFrame:
+    only_numbers = frame.index.name is None and pd.api.types.is_integer_dtype(frame.index)
+    return frame.reset_index(drop=only_numbers or frame.index.name in frame.columns)
+
+
+def _link(path: Path) -> str:
+    """The address of a file from the notebook's folder, where the HTML report also lies."""
+    return Path(os.path.relpath(path)).as_posix()
+
+
+def _count_marks(layer: Collection) -> int:
+    if isinstance(layer, QuadMesh):
+        return np.size(layer.get_coordinates()) // 2
+    return max(len(layer.get_paths()), len(layer.get_offsets()))  # type: ignore[arg-type]

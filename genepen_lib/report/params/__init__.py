@@ -1,0 +1,1 @@
+"""Parameter files: read, checked and turned into a plan."""

@@ -1,0 +1,241 @@
+"""A checked plan, carried out into a run folder."""
+
+import os
+import sys
+import time
+from pathlib import Path
+from typing import Any
+
+from ...data.io.writing import write_text
+from ...errors import InputError, examples
+from ..page.markup import render
+from ..params.inputs import checksum, recorded_file, recorded_path, replace_inputs, without_home
+from ..params.plan import Plan
+from ..params.schema import find_notebooks, read_notebook
+from ..params.yaml_text import format_yaml
+from .execution import NOTEBOOK_FILE, execute
+from .export import REPORT_FILE, findings_of, report_page
+from .folder import (
+    PARAMS_FILE,
+    UNFINISHED,
+    begin,
+    claim,
+    never_left_running,
+    publish_if_due,
+    results_in,
+    write_ending,
+)
+from .record import (
+    InputRecord,
+    NotebookRecord,
+    RunRecord,
+    current_versions,
+    now,
+    read_record,
+)
+from .stopping import RunFailed, deferring_stops
+
+
+def say(text: str) -> None:
+    """Show progress."""
+    print(text, file=sys.stderr, flush=True)
+
+
+def shown(path: Path) -> Path:
+    """A path from the working folder, if it lies below it."""
+    return Path(os.path.relpath(path)) if path.is_relative_to(Path.cwd()) else path
+
+
+def run_plan(
+    plan: Plan, folder: Path, keep_others: bool = False, readable: dict[str, Any] | None = None
+) -> RunRecord:
+    """Run the notebooks into ``folder``, in place of an earlier run once all have succeeded.
+
+    With ``keep_others``, the earlier run's other notebooks stay part of the folder.
+    ``readable`` confines the package's readers to the files that it lists.
+    """
+    folder = folder.resolve()
+    with claim(folder, RunRecord):
+        record, earlier = _new_record(plan, folder), results_in(folder)
+        if earlier and keep_others:
+            _keep_other_notebooks(record, earlier, folder)
+        _refuse_replacing_inputs(plan, record, earlier, folder)
+        with never_left_running(record, folder, folder / UNFINISHED):
+            _attempt(plan, record, folder, readable)
+    return record
+
+
+def _attempt(plan: Plan, record: RunRecord, folder: Path, readable: dict[str, Any] | None) -> None:
+    work = begin(folder, record)
+    _write_params(record, work)
+    try:
+        for position, name in enumerate(plan.notebooks, start=1):
+            say(f"[{position}/{len(plan.notebooks)}] {name}")
+            _run_notebook(plan, name, record, work, readable)
+        _refuse_changed_inputs(plan, record)
+    except (Exception, KeyboardInterrupt) as error:
+        message = _end_in_failure(record, folder, error)
+        if isinstance(error, KeyboardInterrupt):
+            error.args = (message,)
+        elif isinstance(error, RunFailed | InputError | OSError):
+            raise RunFailed(message) from error
+        raise
+    record.status = "complete"
+    _end(record, folder)
+
+
+def is_up_to_date(plan: Plan, folder: Path, keep_others: bool = False) -> bool:
+    """Whether ``folder`` holds this plan's results, whole, from the same inputs and versions."""
+    earlier = read_record(folder)
+    if not isinstance(earlier, RunRecord) or earlier.status != "complete":
+        return False
+    done = {
+        name: notebook.fingerprint
+        for name, notebook in earlier.notebooks.items()
+        if name in plan.notebooks or not keep_others
+    }
+    files = {folder / path: digest for path, digest in earlier.files.items()}
+    for notebook in earlier.notebooks.values():
+        files |= {recorded_file(it, folder): digest for it, digest in notebook.also_read.items()}
+    return (
+        done == {name: plan.fingerprint(name) for name in plan.notebooks}
+        and earlier.versions == current_versions()
+        and all(path.is_file() and checksum(path) == digest for path, digest in files.items())
+    )
+
+
+def _new_record(plan: Plan, folder: Path) -> RunRecord:
+    portable = replace_inputs([plan.shared, plan.sections], lambda item: item.seen_from(folder))
+    packaged = find_notebooks()
+    return RunRecord(
+        study=plan.study,
+        parameters=portable[0],
+        fingerprint=plan.fingerprint(),
+        inputs=[
+            InputRecord(
+                parameter=item.parameter,
+                name=item.file().name,
+                path=item.seen_from(folder),
+                original_path=without_home(item.source) if isinstance(item.source, Path) else None,
+                sha256=checksum(item.file()),
+                size=item.file().stat().st_size,
+            )
+            for item in plan.inputs
+        ],
+        notebooks={
+            name: NotebookRecord(
+                title=notebook.title,
+                parameters=portable[1][name],
+                edited=name not in packaged
+                or read_notebook(packaged[name]).code_sha256 != notebook.code_sha256,
+                fingerprint=plan.fingerprint(name),
+            )
+            for name, notebook in plan.notebooks.items()
+        },
+    )
+
+
+def _keep_other_notebooks(record: RunRecord, earlier: RunRecord, folder: Path) -> None:
+    kept = {
+        name: notebook
+        for name, notebook in earlier.notebooks.items()
+        if name not in record.notebooks and notebook.status == "complete"
+    }
+    if kept and (
+        earlier.fingerprint != record.fingerprint
+        or earlier.versions["genepen"] != record.versions["genepen"]
+    ):
+        raise InputError(
+            f"{shown(folder)} holds {examples(kept)} from another seed, other data or another "
+            "version of genepen. Run all notebooks, or choose another folder with -o."
+        )
+    merged = kept | record.notebooks
+    record.notebooks = {
+        name: merged[name] for name in [*earlier.notebooks, *merged] if name in merged
+    }
+    record.inputs += [item for item in earlier.inputs if item.parameter.split(".")[0] in kept]
+
+
+def _refuse_replacing_inputs(
+    plan: Plan, record: RunRecord, earlier: RunRecord | None, folder: Path
+) -> None:
+    replaced = earlier.files.keys() - record.files.keys() if earlier else set()
+    for item in plan.inputs:
+        path = item.seen_from(folder)
+        if path in replaced or path.startswith(f"{UNFINISHED}/"):
+            raise InputError(
+                f"{item.parameter} reads {path} in {shown(folder)}, which this run would replace. "
+                "Run just the notebook that reads it with --only, or choose another folder with -o."
+            )
+
+
+def _refuse_changed_inputs(plan: Plan, record: RunRecord) -> None:
+    recorded = {item.parameter: item.sha256 for item in record.inputs}
+    for item in plan.inputs:
+        if checksum(item.file()) != recorded[item.parameter]:
+            raise InputError(f"{item.source} changed during the run.")
+
+
+def _run_notebook(
+    plan: Plan, name: str, record: RunRecord, work: Path, readable: dict[str, Any] | None
+) -> None:
+    entry, output, start = record.notebooks[name], work / name, time.monotonic()
+    output.mkdir()
+    entry.status = "running"
+    record.write(work)
+    try:
+        notebook, opened = execute(
+            plan.notebooks[name].text,
+            plan.arguments(name),
+            plan.arguments(name, work.parent / name),
+            output,
+            lambda step: say(f"  {step}"),
+            readable,
+        )
+        write_text(report_page(notebook, name, record), output / REPORT_FILE)
+        named = {item.file().absolute() for item in plan.inputs}
+        entry.also_read = {
+            recorded_path(path, work.parent): checksum(path)
+            for path in opened
+            if path not in named and path.is_file() and not path.is_relative_to(work)
+        }
+        entry.findings, entry.status = findings_of(notebook), "complete"
+    finally:
+        entry.seconds = round(time.monotonic() - start, 1)
+        files = sorted(path for path in output.rglob("*") if path.is_file())
+        entry.files = {path.relative_to(output).as_posix(): checksum(path) for path in files}
+    say(f"  Done in {entry.seconds:.0f} s")
+
+
+def _end_in_failure(record: RunRecord, folder: Path, error: BaseException) -> str:
+    """Mark the run as failed, and return the message for the user."""
+    stopped = next((name for name, it in record.notebooks.items() if it.status == "running"), None)
+    record.status, record.error = "failed", str(error) or "Interrupted."
+    if stopped:
+        record.notebooks[stopped].status = "failed"
+        record.error = f"{stopped} stopped. {record.error}"
+    published = _end(record, folder)
+    place = shown(folder if published else folder / UNFINISHED)
+    lines = [record.error]
+    if stopped:
+        lines.append(f"The notebook, as far as it ran: {place / stopped / NOTEBOOK_FILE}")
+    if not published:
+        lines.append(f"The earlier results in {shown(folder)} are unchanged.")
+    return "\n".join(lines)
+
+
+def _end(record: RunRecord, folder: Path) -> bool:
+    work = folder / UNFINISHED
+    with deferring_stops():
+        record.finished = now()
+        # Notebooks kept from an earlier run lie one folder up from a failed attempt.
+        kept = [name for name in record.notebooks if not (work / name).exists()]
+        page = render("index.html", record=record, above=kept if record.error else [])
+        write_ending(record, page, work)
+        return publish_if_due(folder)
+
+
+def _write_params(record: RunRecord, work: Path) -> None:
+    heading = "# Every value of this run. Paths start at the run folder.\n"
+    write_text(heading + format_yaml(record.document), work / PARAMS_FILE)
+    record.params_sha256 = checksum(work / PARAMS_FILE)

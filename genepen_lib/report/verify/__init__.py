@@ -1,0 +1,1 @@
+"""Check a stored run against its record and a rerun."""

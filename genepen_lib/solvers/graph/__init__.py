@@ -1,0 +1,1 @@
+"""Searches and inference on a network."""
