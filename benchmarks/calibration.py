@@ -7,14 +7,13 @@ slope to speak of and are left out.
 
 import warnings
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from harness import DATA, print_table
 
 import genepen_lib as gp
-from genepen_lib.models.folds import make_folds
+from genepen_lib.models.resampling import Resampling
 from genepen_lib.models.saved.saving import as_saved_model
 from genepen_lib.stats.auc import auc
 from genepen_lib.stats.calibration import calibration_slope
@@ -44,11 +43,8 @@ def halves() -> Pairs:
     for name, case in COHORTS.items():
         files = (DATA / "cohorts" / name / file for file in ("expression.tsv.gz", "samples.tsv"))
         study = gp.load_study(*files, case=case, network=network)
-        for split in make_folds(study.y, study.groups, 2, 5):
-            yield tuple(
-                replace(study, X=study.X.iloc[rows], y=study.y.iloc[rows], groups=None)
-                for rows in split
-            )
+        for split in Resampling.of(study.outcome, 2, 5).splits:
+            yield tuple(map(study.subset, split))
 
 
 def slopes(pairs: Pairs) -> Iterator[tuple[str, bool, float]]:

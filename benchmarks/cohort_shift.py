@@ -14,8 +14,9 @@ import pandas as pd
 from harness import DATA, print_table
 
 import genepen_lib as gp
+from genepen_lib import Outcome
 from genepen_lib.data.new_samples import load_like
-from genepen_lib.models.folds import make_folds
+from genepen_lib.models.resampling import Resampling
 from genepen_lib.models.saved.saved_model import SavedModel
 from genepen_lib.models.saved.saving import as_saved_model
 
@@ -56,7 +57,7 @@ def row(name: str) -> Iterator[str]:
     foreign = load_like(study.preprocessing, **files(SETS[name][2])).X
     X, y = study.X[foreign.columns], study.y
     passed, tried = Counter(), Counter()
-    for fold, (train, test) in enumerate(make_folds(y)):
+    for fold, (train, test) in enumerate(Resampling.of(Outcome.of(y)).splits):
         training = replace(study, X=X.iloc[train], y=y.iloc[train])
         fitted = gp.LogisticElasticNet(max_genes=30).fit(training.X, training.y)
         model = as_saved_model(fitted, training)

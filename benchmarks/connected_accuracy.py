@@ -24,12 +24,12 @@ from scipy import stats
 from threadpoolctl import threadpool_limits
 
 import genepen_lib as gp
-from genepen_lib.models.folds import make_folds
+from genepen_lib.models.resampling import Resampling
 from genepen_lib.stats.auc import auc
 from genepen_lib.stats.connectivity import largest_component_share
 from genepen_lib.stats.performance import corrected_t
 from genepen_lib.stats.two_sample import t_statistics
-from genepen_lib.studies.methods import case_scores, fit_on
+from genepen_lib.studies.fitting import case_scores, fit_on
 
 STRING = DATA / "networks" / "string.tsv.gz"
 SEEDS = range(1000, 1030)
@@ -132,7 +132,7 @@ def scattered_rows(network: gp.Network) -> Iterator[list[str]]:
             test = gp.simulate_study(network, **settings | {"cohort": 1, "n_samples": 500})
             models = gp.LogisticElasticNetCV(), gp.ConnectedGenePENCV(network)
             fitted = [fit_on(model, study) for model in models]
-            aucs.append([auc(test.y, case_scores(model, test)) for model in fitted])
+            aucs.append([auc(test.y, case_scores(model, test.X)) for model in fitted])
             released.append(fitted[1].n_components_ != 1)
         net, ours = np.transpose(aucs)
         means = [f"{net.mean():.3f}", f"{ours.mean():.3f}", mean_interval(ours - net, "+.3f")]
@@ -145,14 +145,17 @@ def real_rows() -> Iterator[list[str]]:
         files = {path.name.split(".")[0]: path for path in (DATA / "expression" / name).iterdir()}
         study = gp.load_study(**files, network=STRING, label="label", **settings)
         network, results = study.network, []
-        for train, test in make_folds(study.y, study.groups, repeats=4, seed=SEEDS[0]):
+        for train, test in Resampling.of(study.outcome, repeats=4, seed=SEEDS[0]).splits:
             n_folds = min(5, study.y.iloc[train].value_counts().min())
             models = gp.LogisticElasticNetCV(cv=n_folds), gp.ConnectedGenePEN(network)
             fitted = [fit_on(model, study, train) for model in models]
             genes = network.genes.get_indexer(fitted[1].selected_genes_)
             results.append(
                 [
-                    *(auc(study.y.iloc[test], case_scores(model, study, test)) for model in fitted),
+                    *(
+                        auc(study.y.iloc[test], case_scores(model, study.X.iloc[test]))
+                        for model in fitted
+                    ),
                     largest_component_share(network.adjacency, genes),
                     network.degrees.iloc[genes].median(),
                 ]
@@ -162,7 +165,7 @@ def real_rows() -> Iterator[list[str]]:
         yield [
             f"{name} ({len(study.y)})",
             *(f"{mean:.3f}" for mean in means[-1]),
-            bracketed(*corrected_t(ours - net, 5)[:3], "+.3f"),
+            bracketed(*corrected_t(ours - net, 1 / 4)[:3], "+.3f"),
             f"{shares.min():.0%}",
             f"{np.median(degrees):.0f} ({network.degrees[network.degrees > 0].median():.0f})",
         ]

@@ -15,14 +15,14 @@ import yaml
 from harness import DATA, median_seconds, print_table
 
 import genepen_lib as gp
-from genepen_lib.studies.methods import METHODS
+from genepen_lib.methods import METHODS
 
 SETS: dict[str, dict[str, str]] = {
     "prostate_singh": {"case": "tumor"},
     "parkinson_gse7621": {"case": "PD"},
     "colorectal_gse50760_rnaseq": {"case": "tumor", "control": "normal", "groups": "patient"},
 }
-SIX = [method for method in METHODS if method != "connected_genepen"]
+SIX = [key for key, it in METHODS.items() if not it.size and key != "connected_genepen"]
 REPORTS = {"Six methods, no nulls": {"methods": SIX, "rewirings": 0}, "Default, with nulls": {}}
 
 

@@ -11,8 +11,8 @@ import pandas as pd
 from harness import print_table
 
 from genepen_lib.data.study import Study
+from genepen_lib.parallel import run_tasks
 from genepen_lib.studies.modules import compare_module_classifiers
-from genepen_lib.studies.parallel import run_tasks
 
 SEEDS = range(100, 160)
 

@@ -27,8 +27,9 @@ from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 from threadpoolctl import threadpool_limits
 
+from genepen_lib import Outcome
 from genepen_lib.data.simulate.studies import simulate_study
-from genepen_lib.models.folds import make_folds
+from genepen_lib.models.resampling import Resampling
 from genepen_lib.studies.modules import PAPER_SIZES, compare_module_classifiers
 
 SHAPES = [(62, 2_000, 10), (129, 22_215, 10), (600, 50_000, 2)]  # Samples, genes, folds.
@@ -42,7 +43,7 @@ CLASSIFIERS = {
 def measure(n_samples: int, n_genes: int, folds: int) -> list[str]:
     study = simulate_study(n_samples=n_samples, n_genes=n_genes, effect=0.8, coexpression=0.6)
     X, y = np.ascontiguousarray(study.X), study.y.to_numpy()
-    splits = make_folds(y, folds=folds)
+    splits = Resampling.of(Outcome.of(y), folds).splits
     accuracies = {}
 
     def pipelines() -> None:

@@ -16,10 +16,10 @@ from scipy import sparse
 from scipy.stats import binomtest
 
 from genepen_lib import Network, read_network, simulate_study
-from genepen_lib.models.folds import make_folds
+from genepen_lib.models.resampling import Resampling
+from genepen_lib.parallel import run_tasks
 from genepen_lib.solvers.rewiring import rewire
 from genepen_lib.studies.nulls import LEVEL, compare_refits
-from genepen_lib.studies.parallel import run_tasks
 from genepen_lib.studies.refits import Refits
 
 POOLED, PATCHES = {"neighbour_noise": 0.8}, {"coexpression": 0.5}
@@ -42,14 +42,14 @@ SCENARIOS = {
 
 def says_helped(network: Network, pool: list[sparse.csr_array], settings: dict, seed: int) -> bool:
     study = simulate_study(network, seed=seed, **{"n_samples": 200, **settings})
-    refits = Refits(study, 50, make_folds(study.y, seed=seed))
+    refits = Refits(study, 50, Resampling.of(study.outcome, seed=seed))
     log_odds = {
         "real": [refits.on_network(refits.adjacency)],
         "no_network": [refits.without_network()],
         "rewired": [],
     }
     for rewired in pool:
-        nulls = compare_refits(study, refits, log_odds)
+        nulls = compare_refits(refits, log_odds)
         as_good = nulls.summary["as_good"].get("rewired", 0)
         if (
             nulls.verdict == "no_signal"
@@ -58,7 +58,7 @@ def says_helped(network: Network, pool: list[sparse.csr_array], settings: dict, 
         ):
             return False
         log_odds["rewired"].append(refits.on_network(rewired))
-    return compare_refits(study, refits, log_odds).helped
+    return compare_refits(refits, log_odds).helped
 
 
 def rates(options: argparse.Namespace) -> Iterator[list[str]]:

@@ -5,11 +5,17 @@ from .data.loading import load_study as load_study
 from .data.networks.alignment import as_network as as_network
 from .data.networks.network import Network as Network
 from .data.new_samples import load_samples as load_samples
+from .data.outcome import Outcome as Outcome
 from .data.simulate.studies import demo_study as demo_study
 from .data.simulate.studies import simulate_study as simulate_study
 from .data.study import Study as Study
+from .errors import FewerFoldsWarning as FewerFoldsWarning
 from .errors import InputError as InputError
 from .errors import SeparationWarning as SeparationWarning
+from .methods import METHODS as METHODS
+from .methods import Method as Method
+from .methods import method_label as method_label
+from .methods import register_method as register_method
 from .models.modules.baselines import ClassificationTree as ClassificationTree
 from .models.modules.baselines import LinearSVM as LinearSVM
 from .models.modules.baselines import NearestNeighbor as NearestNeighbor
@@ -47,6 +53,7 @@ from .plot.network.figure import plot_subnetwork as plot_subnetwork
 from .plot.network.view import network_view as network_view
 from .stats.differential import differential_expression as differential_expression
 from .stats.enrichment import enrich as enrich
+from .stats.metrics import Metric as Metric
 from .stats.set_differences import gene_set_test as gene_set_test
 from .studies.cross_validation import nested_cross_validation as nested_cross_validation
 from .studies.gene_tables import gene_table as gene_table

@@ -12,6 +12,10 @@ class SeparationWarning(UserWarning):
     """Unpenalised features separate the training classes, so their weights' size is arbitrary."""
 
 
+class FewerFoldsWarning(UserWarning):
+    """The smaller class cannot fill the number of folds that was asked for."""
+
+
 def examples(names: Iterable[object], limit: int = 5) -> str:
     """List the first few names for a message: ``'A', 'B' and 7 more``."""
     quoted = [repr(str(name)) for name in names]

@@ -4,9 +4,11 @@
 """
 
 from os import PathLike
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from annotated_types import Ge, Le
+
+from .methods import METHODS
 
 # Resolved against the parameter file's folder, checked for existence and checksummed.
 InputFile = Annotated[str | PathLike[str], "input file"]
@@ -16,15 +18,8 @@ CountOrZero = Annotated[int, Ge(0)]
 Folds = Annotated[int, Ge(2)]
 Share = Annotated[float, Ge(0), Le(1)]
 
-MethodName = Literal[
-    "genepen",
-    "connected_genepen",
-    "elastic_net",
-    "lasso",
-    "correlation_pen",
-    "graph_pen",
-    "network_lasso",
-]
+if not TYPE_CHECKING:
+    MethodName = Literal[*METHODS, *(key.lower() for key in METHODS if not key.islower())]
 
 # The arguments of ``load_study``, checked as the ``data`` section is.
 StudySection = Annotated[dict, "study section"]

@@ -2,13 +2,17 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..errors import InputError, examples
 from .networks.alignment import as_network
 from .networks.network import Network
+from .outcome import Outcome
 from .samples.per_sample import by_sample
 from .samples.screening import Copies, Screening, join_copies, numeric_matrix, screen
 
@@ -79,6 +83,28 @@ class Study:
             put("_screening", screen(self.X, self.y, self.groups, self.batch, passed))
         put("groups", join_copies(self.groups, self.copies, samples))
 
+    @cached_property
+    def outcome(self) -> Outcome:
+        """The classes, with their names and each sample's patient."""
+        return Outcome.of(self.y, self.groups, self.case, self.control)
+
+    @property
+    def patients(self) -> NDArray[np.intp]:
+        """Each sample's patient, numbered from 0. Copies count as one patient."""
+        return self.outcome.patients
+
+    def subset(self, samples: Any = None, genes: Any = None) -> Self:
+        """The study of some samples and genes, each given as names, positions or a mask."""
+        rows = _positions(samples, self.X.index, "sample")
+        X = self.X.iloc[rows, _positions(genes, self.X.columns, "gene")]
+        parts = {name: getattr(self, name) for name in ("y", "groups", "covariates", "batch")}
+        parts = {name: part.iloc[rows] for name, part in parts.items() if part is not None}
+        # Fewer genes or samples could only show copies and outliers less well.
+        kept = (tuple(name for name in names if name in X.index) for names in self.copies)
+        outliers = {name: ratio for name, ratio in self.outliers.items() if name in X.index}
+        screening = Screening(X, parts.get("batch"), tuple(it for it in kept if it[1:]), outliers)
+        return replace(self, X=X, _screening=screening, **parts)
+
     @property
     def copies(self) -> Copies:
         """The names in each set of samples that are exact or near copies of each other."""
@@ -97,7 +123,8 @@ class Study:
         if self.batch is None:
             return self.covariates
         factors = pd.DataFrame(self.covariates, index=self.X.index)
-        return factors.assign(**{str(self.batch.name or "batch"): self.batch.astype("category")})
+        batch = self.batch.astype(object).where(self.batch.notna(), "unknown").map(str)
+        return factors.assign(**{str(self.batch.name or "batch"): batch.astype("category")})
 
     def __repr__(self) -> str:
         cases = int(self.y.sum())
@@ -107,6 +134,19 @@ class Study:
             f"Study({cases} {self.case}, {len(self.y) - cases} {self.control}, "
             f"{self.X.shape[1]:,} genes, network={self.network}{remarks})"
         )
+
+
+def _positions(wanted: Any, names: pd.Index, kind: str) -> NDArray[np.intp] | slice:
+    if wanted is None or isinstance(wanted, slice):
+        return wanted or slice(None)
+    given = pd.Index([wanted] if isinstance(wanted, str) else list(wanted))
+    if given.dtype == bool:
+        return np.flatnonzero(by_sample(wanted, f"The mask of {kind}s", names))
+    if given.inferred_type == "integer" and names.inferred_type != "integer":
+        return given.to_numpy()
+    if (positions := names.get_indexer(given)).min(initial=0) < 0:
+        raise InputError(f"The study has no {kind} {examples(given[positions < 0])}.")
+    return positions
 
 
 def _column(values: Any, name: str, samples: pd.Index) -> pd.Series:

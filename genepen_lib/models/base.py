@@ -1,21 +1,24 @@
 """What every classifier here shares: input checks, gene names, weights and prediction."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar, dataclass_transform
+from typing import Any, Self, TypeVar, dataclass_transform
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, log_expit
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import Tags, assert_all_finite, check_array, check_consistent_length
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
+from ..data.missing import imputed
 from ..data.samples.batches import batch_indicators, centre_batches
+from ..data.samples.covariates import CovariateEncoder
 from ..errors import InputError, examples, suggestion
-from .covariates import CovariateEncoder
+from .documentation import with_inherited_entries
 
 Floats = NDArray[np.float64]
 Estimator = TypeVar("Estimator")
@@ -44,7 +47,36 @@ class GeneEstimator(BaseEstimator):
 
     If a subclass has the parameters ``covariates`` or ``class_weight``, they are honoured. Given
     a ``batch`` for each sample, ``fit`` learns from differences within batches only.
+
+    Attributes
+    ----------
+    classes_ : the two labels, sorted. Scores are for the second.
+    genes_ : the columns of X that are not covariates.
+    selected_genes_ : the genes that the model uses.
+    gene_means_ : the training means, which stand in for missing values.
+    n_features_in_, feature_names_in_ : the number and names of all columns of X.
+    covariate_encoder_, n_batches_ : how covariates become numbers, and how many batches there were.
     """
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if cls.__module__.startswith("genepen_lib"):
+            cls.__doc__ = with_inherited_entries(cls)
+
+    def frozen(self) -> Self:
+        """An unfitted copy with the settings that this model has, or chose by tuning."""
+        return clone(self)
+
+    def at_size(self, n_genes: int, refit: Callable[[Self], Self]) -> Self | None:
+        """This fitted model as near to ``n_genes`` genes as it can get; None if it has no size.
+
+        ``refit`` fits an estimator to the samples that this one saw.
+        """
+        if not hasattr(self, "n_genes"):
+            return None
+        resized = self.frozen()
+        resized.n_genes = n_genes  # type: ignore[attr-defined]
+        return refit(resized)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -184,29 +216,27 @@ class GeneClassifier(ClassifierMixin, GeneEstimator):
 class LinearGeneClassifier(GeneClassifier):
     """Log odds that are linear in expression, on the input's scale.
 
-    ``fit`` sets ``coef_`` (1 × genes), ``intercept_`` (one value), ``gene_means_`` (which stand
-    in for missing values) and, if there are covariates, ``covariate_coef_``.
+    Attributes
+    ----------
+    coef_, intercept_ : 1 × genes, and one value: the log odds of ``classes_[1]``.
     """
 
     coef_: Floats
     intercept_: Floats
     gene_means_: Floats
-    covariate_coef_: pd.Series
+    _covariate_coef: Floats
 
     def decision_function(self, X: Any) -> Floats:
         """The log odds of ``classes_[1]``."""
         values, covariates = self._new_data(X)
-        used = np.flatnonzero(self.coef_[0])
-        scores = imputed(values, used, self.gene_means_) @ self.coef_[0, used] + self.intercept_[0]
+        scores = self._gene_scores(values) + self.intercept_[0]
         if covariates.shape[1]:
-            scores += covariates @ self.covariate_coef_.to_numpy()
+            scores += covariates @ self._covariate_coef
         return scores
 
-
-def imputed(values: Floats, genes: NDArray[np.intp], means: Floats) -> Floats:
-    """These columns of ``values``, with the genes' ``means`` in place of missing values."""
-    columns = values[:, genes]
-    return np.where(np.isnan(columns), means[genes], columns)
+    def _gene_scores(self, values: Floats) -> Floats:
+        used = np.flatnonzero(self.coef_[0])
+        return imputed(values[:, used], self.gene_means_[used]) @ self.coef_[0, used]
 
 
 def _frame_values(X: pd.DataFrame) -> NDArray:

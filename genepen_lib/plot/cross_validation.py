@@ -11,11 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import PercentFormatter
 
+from ..methods import METHODS, method_label
 from ..studies.comparison import Comparison
-from ..studies.methods import METHODS, method_label
 from .style import INK, MUTED, WIDTH, axes_or_new, method_color, plain
 
-MARKERS = dict(zip(METHODS, "osD^vPX", strict=True))
+MARKERS = dict(zip(METHODS, "osD^vPX", strict=False))
 CHANCE: dict[str, Any] = {"color": MUTED, "linestyle": (0, (3, 3)), "linewidth": 1, "zorder": 0}
 
 

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from ..studies.methods import method_label
+from ..methods import method_label
 from ..studies.replication import published
 from ..studies.replication.mlda import MldaReplication
 from .style import INK, PALETTE, WIDTH, method_color, plain

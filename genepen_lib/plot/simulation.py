@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..studies.methods import METHODS, method_label
+from ..methods import METHODS, method_label
 from ..studies.simulation_grid import TOP_BY_T, interval_columns
 from .cross_validation import MARKERS
 from .style import INK, MUTED, PALETTE, WIDTH, axes_or_new, method_color
@@ -101,7 +101,9 @@ def grid_figure(cells: pd.DataFrame, metric: str) -> Figure:
 def plot_by_effect(cells: pd.DataFrame, metric: str, ax: Axes | None = None) -> Axes:
     """A line for each penalised method, DLDA and MLDA; failing those, for the others."""
     ax = axes_or_new(ax)
-    leading = cells["method"].isin([*METHODS, *_UNPENALISED])
+    leading = cells["method"].isin(
+        [*(key for key, it in METHODS.items() if not it.size), *_UNPENALISED]
+    )
     methods = (cells[leading] if leading.any() else cells).groupby("method", sort=False)
     effects = np.sort(cells["effect"].unique())
     gap = np.diff(effects).min() if len(effects) > 1 else 1

@@ -8,29 +8,15 @@ import matplotlib
 from cycler import cycler
 from matplotlib.axes import Axes
 
-# Okabe and Ito's colours, which stay apart under colour blindness, with a darker yellow.
-PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#6B5B95", "#8C7A1E")
+from ..methods import COVARIATES_ONLY, METHODS, PALETTE
+
 UP, DOWN = "#C0392B", "#2166AC"
 CASE, CONTROL = "#D55E00", "#0072B2"
 INK, MUTED, FAINT = "#1F2933", "#7B8794", "#E4E7EB"
 DIVERGING = "RdBu_r"
 WIDTH = 9.0  # Inches that fill the report's column
 
-_PENALISED = (
-    "genepen",
-    "connected_genepen",
-    "lasso",
-    "elastic_net",
-    "correlation_pen",
-    "graph_pen",
-    "network_lasso",
-)
-_MODULE_STUDY = ("mlda", "mpclr", "dlda", "dqda", "1nn", "svm", "tree")
-METHOD_COLORS = {
-    **dict(zip(_PENALISED, PALETTE, strict=False)),
-    **dict(zip(_MODULE_STUDY, PALETTE, strict=False)),
-    "covariates_only": MUTED,
-}
+METHOD_COLORS = {key.lower(): it.colour for key, it in METHODS.items()} | {COVARIATES_ONLY: MUTED}
 
 STYLE: dict[Any, Any] = {
     "figure.figsize": (6.4, 4.0),

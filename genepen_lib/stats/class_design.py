@@ -7,6 +7,9 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import linalg
 
+from ..data.outcome import number_patients
+from ..data.samples.covariates import CovariateEncoder
+from ..data.samples.per_sample import by_sample
 from ..errors import InputError, examples
 
 Floats = NDArray[np.float64]
@@ -21,9 +24,8 @@ def class_design(
 ) -> tuple[Floats, Floats, bool]:
     """The values, a design whose first column is the class, and whether the rows are pairs."""
     frame = pd.DataFrame(X)
-    samples = frame.index if isinstance(X, pd.DataFrame) else None
     values = frame.to_numpy(dtype=float)
-    is_case = _by_sample(y, "y", samples, len(frame)).to_numpy().ravel()
+    is_case = by_sample(y, "y", frame.index).to_numpy().ravel()
     if set(is_case.tolist()) != {0, 1}:
         found = examples(pd.unique(is_case))
         raise InputError(f"y must hold 1 for cases and 0 for controls, but holds {found}.")
@@ -34,14 +36,11 @@ def class_design(
 
     design = np.column_stack([is_case.astype(float), np.ones(len(frame))])
     if covariates is not None:
-        design = np.hstack(
-            [design, *_encoded(_by_sample(covariates, "covariates", samples, len(frame)))]
-        )
+        table = pd.DataFrame(by_sample(covariates, "covariates", frame.index))
+        design = np.hstack([design, CovariateEncoder.design(table)])
     paired = False
     if groups is not None:
-        patients = pd.factorize(_by_sample(groups, "groups", samples, len(frame)).iloc[:, 0])[0]
-        if (patients < 0).any():
-            raise InputError("groups lacks the patient of some samples.")
+        patients = number_patients(by_sample(groups, "groups", frame.index), len(frame))
         values, design, paired = _account_for_patients(values, design, patients)
     return values, design, paired
 
@@ -79,35 +78,6 @@ def unit_profiles(values: Floats, design: Floats) -> tuple[Floats, Floats, int]:
     lengths[lengths <= 1e-9 * np.fmax.reduce(np.abs(values), axis=0, initial=0)] = np.inf
     profiles = np.ascontiguousarray((residuals / lengths).T)
     return profiles, contrast / np.linalg.norm(contrast), n_dimensions
-
-
-def _by_sample(
-    values: ArrayLike, name: str, samples: pd.Index | None, n_samples: int
-) -> pd.DataFrame:
-    """Per-sample values in the order of the matrix."""
-    table = pd.DataFrame(values)
-    is_named = isinstance(values, pd.Series | pd.DataFrame)
-    if is_named and samples is not None and not table.index.equals(samples):
-        if table.index.is_unique and samples.isin(table.index).all():
-            return table.loc[samples]
-        if not isinstance(table.index, pd.RangeIndex) and not isinstance(samples, pd.RangeIndex):
-            raise InputError(f"{name} does not name the samples of X ({examples(samples, 3)}).")
-    if len(table) != n_samples:
-        raise InputError(f"{name} has {len(table)} rows, but X has {n_samples} samples.")
-    return table
-
-
-def _encoded(covariates: pd.DataFrame) -> list[Floats]:
-    """Design columns: standardised numbers, and one indicator for each category."""
-    blocks = []
-    for _, column in covariates.items():
-        if pd.api.types.is_numeric_dtype(column):
-            numbers = column.astype(float)
-            scores = ((numbers - numbers.mean()) / numbers.std()).fillna(0)
-            blocks.append(scores.to_numpy()[:, None])
-        else:
-            blocks.append(pd.get_dummies(column, dummy_na=True).to_numpy(dtype=float))
-    return blocks
 
 
 def _account_for_patients(

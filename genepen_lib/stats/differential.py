@@ -24,7 +24,7 @@ def differential_expression(
     y : 1 for a case, 0 for a control. Like the next two, it is matched to ``X`` by sample name
         when both are pandas objects.
     covariates : numeric or categorical columns to adjust for. A missing number becomes the
-        column's mean, and a missing category a level of its own.
+        column's mean, and a missing category the commonest level.
     groups : the patient of each sample. A patient's repeated samples of one class are averaged.
         If at least half of the samples then have a partner in the other class, the test is paired.
 

@@ -22,6 +22,8 @@ def error_interval(
     ``inflation`` multiplies the variance.
     """
     rate, n = errors.mean(axis=-1), errors.shape[-1]
+    if patients.max() == 0:
+        return 0 * rate, 0 * rate + 1
     variance = _variance_of_mean(errors, patients)
     with np.errstate(invalid="ignore", divide="ignore"):
         effective = np.where(variance > 0, rate * (1 - rate) / variance, 0)

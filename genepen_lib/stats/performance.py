@@ -18,18 +18,18 @@ class Estimate(NamedTuple):
 
 
 def corrected_t(
-    scores: ArrayLike, n_folds: int, level: float = 0.95, min_error: float = 0.0
+    scores: ArrayLike, test_ratio: float, level: float = 0.95, min_error: float = 0.0
 ) -> Estimate:
     """The corrected resampled t (Nadeau & Bengio 2003) for fold scores or their differences.
 
-    ``scores`` has one value per fold of one or more ``n_folds``-fold partitions. Training sets
-    overlap, so the plain standard error would shrink to nothing with enough repeats; the
-    correction adds the ratio of test to training samples. ``min_error`` is a floor on the
-    standard error, for folds that agree only because they are small.
+    ``scores`` has one value per fold. Training sets overlap, so the plain standard error would
+    shrink to nothing with enough repeats; the correction adds ``test_ratio``, that of test to
+    training samples. ``min_error`` is a floor on the standard
+    error, for folds that agree only because they are small.
     """
     values = np.asarray(scores, dtype=float)
     mean, degrees = float(values.mean()), len(values) - 1
-    variance = values.var(ddof=1) * (1 / len(values) + 1 / (n_folds - 1))
+    variance = values.var(ddof=1) * (1 / len(values) + test_ratio)
     error = max(float(np.sqrt(variance)), min_error)
     if error == 0:
         return Estimate(mean, mean, mean, float(mean == 0))
@@ -56,21 +56,6 @@ def auc_interval(
     low = brentq(excess, 0, inside) if auc > 0 else 0.0
     high = brentq(excess, inside, 1) if auc < 1 else 1.0
     return low, high
-
-
-def cross_validated_auc_interval(
-    aucs: ArrayLike, n_folds: int, n_cases: int, n_controls: int, level: float = 0.95
-) -> tuple[float, float]:
-    """An interval for the mean of fold AUCs: the span of the corrected t and the score interval.
-
-    The first sees how much the model changes between folds; the second holds when a few small
-    folds happen to agree. The score interval counts half the samples: a chance likeness between
-    two samples scores twice, as each trains the model that tests the other, which can double the
-    variance. The halving and the span are our choices.
-    """
-    spread = corrected_t(aucs, n_folds, level)
-    low, high = auc_interval(spread.mean, n_cases / 2, n_controls / 2, level)
-    return max(0.0, min(low, spread.low)), min(1.0, max(high, spread.high))
 
 
 def score_of_picking_best(scores: ArrayLike, n_folds: int) -> float:

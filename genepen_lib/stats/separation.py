@@ -1,11 +1,11 @@
 """How far apart scores put the two classes. Unlike the AUC, the measure has no ceiling."""
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.special import stdtr, stdtrit
 
+from ..data.outcome import Outcome
 from .performance import Estimate
 
 Floats = NDArray[np.float64]
@@ -21,18 +21,15 @@ def separation(y: ArrayLike, scores: Floats) -> Floats:
     return _from_sums(_moments(y, scores).sum(axis=0))
 
 
-def separation_gain(
-    y: ArrayLike, scores: Floats, rivals: Floats, groups: ArrayLike | None = None
-) -> Estimate:
+def separation_gain(outcome: Outcome, scores: Floats, rivals: Floats) -> Estimate:
     """The separation of ``scores`` less the mean of the ``rivals``' (samples × models).
 
     Its error comes from a jackknife over patients. The p-value is one-sided, and the interval
     is the 90% one that agrees with it at 0.05.
     """
-    moments = _moments(y, np.c_[scores, rivals])
+    moments = _moments(outcome.values, np.c_[scores, rivals])
     rows = np.arange(len(moments))
-    patients = rows if groups is None else pd.factorize(np.asarray(groups))[0]
-    membership = sparse.csr_array((np.ones(len(rows)), (patients, rows)))
+    membership = sparse.csr_array((np.ones(len(rows)), (outcome.patients, rows)))
     by_patient = (membership @ moments.reshape(len(rows), -1)).reshape(-1, *moments.shape[1:])
     total = by_patient.sum(axis=0)
     separations = _from_sums(np.r_[total[None], total - by_patient])

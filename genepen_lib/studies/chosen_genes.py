@@ -14,10 +14,11 @@ from ..data.genes.identifiers import GeneNames
 from ..data.io.gene_lists import read_gene_list
 from ..data.study import Study
 from ..errors import InputError
+from ..methods import method_label
 from ..parameter_types import InputFile
 from ..stats.connectivity import component_labels
-from .methods import fit_on, genes_at_size, make_estimator, method_label
-from .selections import selected_columns
+from .fitting import fit_on, make_estimator
+from .selections import at_size, selected_columns
 
 Background = Literal["auto", "measured", "network"]
 SMALLEST_PART = 3
@@ -82,13 +83,11 @@ def choose_genes(
 
 
 def _fitted_genes(study: Study, method: str, n_genes: int | None, seed: int) -> pd.Index:
-    if n_genes and method == "connected_genepen":
-        estimator = make_estimator(method, study, tuned=False, seed=seed, n_genes=n_genes)
-        n_genes = None
-    else:
-        estimator = make_estimator(method, study, seed=seed)
-    model, genes = fit_on(estimator, study), study.X.columns
-    columns = genes_at_size(model, n_genes) if n_genes else selected_columns(model, genes)
+    model, genes = (
+        fit_on(make_estimator(method, study, seed=seed, size=n_genes), study),
+        study.X.columns,
+    )
+    columns = selected_columns((n_genes and at_size(model, n_genes, study)) or model, genes)
     if len(columns) == 0:
         raise InputError(
             f"There is nothing to interpret: {method_label(method)} selects no gene in this study. "

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,15 +11,23 @@ from numpy.typing import NDArray
 from sklearn.metrics import roc_curve
 
 from ..data.study import Study
-from ..models.folds import Split
-from ..stats.auc import auc
+from ..methods import COVARIATES_ONLY
+from ..models.resampling import Resampling
 from ..stats.connectivity import largest_component_share
-from ..stats.performance import corrected_t, cross_validated_auc_interval, score_of_picking_best
+from ..stats.metrics import AUC
+from ..stats.performance import corrected_t, score_of_picking_best
 from ..stats.stability import stability_index
-from .methods import COVARIATES_ONLY, independent_samples
-from .selections import SizedModel, selected_columns
+from .selections import selected_columns
 
 RANDOM_DRAWS = 50
+
+
+class SizedModel(NamedTuple):
+    """A model of exactly ``len(genes)`` genes, and its scores for held-out samples."""
+
+    genes: NDArray[np.intp]
+    scores: NDArray[np.float64]
+    is_cut: bool
 
 
 @dataclass(frozen=True)
@@ -37,14 +45,19 @@ class FoldResult:
 class Comparison:
     """Several methods on the same folds. Start with ``summary`` and ``differences``.
 
-    ``models`` holds each method's final model, tuned and fitted on all samples. Every score comes
-    from the folds instead. Intervals are 95%. ``left_out`` says why a default method was not
-    fitted.
+    Every score comes from the folds. Intervals are 95%.
+
+    Attributes
+    ----------
+    study, resampling : the study, and its outer folds.
+    inner_folds, equal_genes, seed : as run.
+    results : what each method gave in each fold.
+    models : each method's final model, tuned and fitted on all samples.
+    left_out : why a default method was not fitted.
     """
 
     study: Study
-    splits: list[Split]
-    repeats: int
+    resampling: Resampling
     inner_folds: int
     equal_genes: int
     seed: int
@@ -53,11 +66,8 @@ class Comparison:
     left_out: dict[str, str]
 
     def __repr__(self) -> str:
-        return f"Comparison({', '.join(self.results)}; {self.repeats} × {self.n_folds} folds)"
-
-    @property
-    def n_folds(self) -> int:
-        return len(self.splits) // self.repeats
+        folds = f"{self.resampling.repeats} × {self.resampling.n_folds} folds"
+        return f"Comparison({', '.join(self.results)}; {folds})"
 
     @property
     def gene_methods(self) -> list[str]:
@@ -91,10 +101,8 @@ class Comparison:
     def summary(self) -> pd.DataFrame:
         """One row per method: means over the folds, and the size of the final model."""
         means = self.folds.groupby("method", sort=False)[["auc", "n_genes", "lcc_share"]].mean()
-        counts = independent_samples(self.study)
-        bounds = [
-            cross_validated_auc_interval(self.aucs[m], self.n_folds, *counts) for m in means.index
-        ]
+        outcome, ratio = self.study.outcome, self.resampling.test_ratio
+        bounds = [AUC.cross_validated_interval(outcome, self.aucs[m], ratio) for m in means.index]
         final = [selected_columns(self.models[m], self.study.X.columns) for m in means.index]
         means.insert(1, "auc_low", [low for low, _ in bounds])
         means.insert(2, "auc_high", [high for _, high in bounds])
@@ -112,11 +120,13 @@ class Comparison:
 
         # Folds can agree exactly just because they are small. The error is never taken as less
         # than the effect of one sample of the smaller class falling from the top to the middle.
-        floor = 0.5 / min(independent_samples(self.study))
+        floor = 0.5 / self.study.outcome.informative_size
         rows = []
         for reference, method in combinations(self.results, 2):
             gaps = self.aucs[method] - self.aucs[reference]
-            rows.append((method, reference, *corrected_t(gaps, self.n_folds, min_error=floor)))
+            rows.append(
+                (method, reference, *corrected_t(gaps, self.resampling.test_ratio, min_error=floor))
+            )
         columns = ["method", "reference", "auc_difference", "low", "high", "p_value"]
         table = pd.DataFrame(rows, columns=columns)
         table["p_holm"] = multipletests(table["p_value"], method="holm")[1] if rows else []
@@ -125,7 +135,7 @@ class Comparison:
     @property
     def auc_of_picking_best(self) -> float:
         """What to expect from using whichever method scores best."""
-        return score_of_picking_best(self.aucs[self.gene_methods], self.n_folds)
+        return score_of_picking_best(self.aucs[self.gene_methods], self.resampling.n_folds)
 
     @cached_property
     def by_size(self) -> pd.DataFrame:
@@ -207,7 +217,7 @@ class Comparison:
                 }
             )
             for method, fits in self.results.items()
-            for number, (_, test) in enumerate(self.splits)
+            for number, (_, test) in enumerate(self.resampling.splits)
         ]
         return pd.concat(parts, ignore_index=True)
 
@@ -219,7 +229,7 @@ class Comparison:
             method: np.mean(
                 [
                     np.interp(rates, *roc_curve(y[test], fit.scores)[:2])
-                    for fit, (_, test) in zip(fits, self.splits, strict=True)
+                    for fit, (_, test) in zip(fits, self.resampling.splits, strict=True)
                 ],
                 axis=0,
             )
@@ -228,10 +238,11 @@ class Comparison:
         return pd.DataFrame(curves, index=pd.Index(rates, name="false_positive_rate"))
 
     def _fold_name(self, number: int) -> dict[str, int]:
-        return {"repeat": number // self.n_folds + 1, "fold": number % self.n_folds + 1}
+        repeat, fold = divmod(number, self.resampling.n_folds)
+        return {"repeat": repeat + 1, "fold": fold + 1}
 
     def _auc(self, number: int, scores: NDArray[np.float64]) -> float:
-        return auc(self.study.y.to_numpy()[self.splits[number][1]], scores)
+        return AUC.score(self.study.outcome.values[self.resampling.splits[number][1]], scores)[0]
 
     def _lcc_share(self, genes: NDArray[np.intp]) -> float:
         network = self.study.network

@@ -11,23 +11,15 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
+from ..checks import check_choice
 from ..data.study import Study
 from ..errors import InputError
+from ..methods import COVARIATES_ONLY, METHODS
 from ..models.covariates_only import CovariatesOnly
-from ..models.folds import Split, make_folds
-from .comparison import Comparison, FoldResult
-from .methods import (
-    COVARIATES_ONLY,
-    METHODS,
-    available_methods,
-    case_scores,
-    fit_on,
-    independent_samples,
-    make_estimator,
-    seeded,
-)
-from .parallel import run_tasks
-from .selections import models_by_size, selected_columns
+from ..models.resampling import Resampling, Rows
+from .comparison import Comparison, FoldResult, SizedModel
+from .fitting import case_scores, fit_on, make_estimator, model_input, with_seed
+from .selections import at_size, selected_columns
 
 SIZES = (5, 10, 15, 20, 30, 40, 50, 75, 100, 150, 200)
 # Correlation PEN's time grows as samples² × genes. Past this, it runs only when asked for.
@@ -39,7 +31,7 @@ def nested_cross_validation(
     methods: Iterable[str] | None = None,
     classifiers: Mapping[str, BaseEstimator] | None = None,
     *,
-    folds: int = 5,
+    folds: Any = 5,
     repeats: int = 1,
     inner_folds: int = 5,
     equal_genes: int = 20,
@@ -51,30 +43,29 @@ def nested_cross_validation(
 
     Parameters
     ----------
-    methods : names from ``METHODS``; by default all that the study and ``settings`` allow, less
-        ``correlation_pen`` on a large study. Each tunes itself in every training fold, by
-        ``inner_folds``-fold cross-validation.
+    methods : keys of ``METHODS``. By default, all that choose their own size and that the study
+        and ``settings`` allow, less ``correlation_pen`` on a large study.
+    inner_folds : the folds by which a method tunes itself in every training set.
     classifiers : any further scikit-learn classifiers, by name. They get the genes, and the
         covariates only if they have a ``covariates`` parameter.
-    folds, repeats : the outer partitions: stratified, with each patient in one fold.
+    folds, repeats : the outer partitions: stratified, with each patient in one fold. ``folds`` may
+        also be a scikit-learn splitter, which is given the patients, or (train, test) pairs.
     equal_genes : the number of genes at which connectivity and stability are compared.
     seed : fixes the folds, and every ``random_state`` that a classifier leaves unset.
-    settings : passed to every named method, such as ``rule``, ``max_genes`` or ``class_weight``.
+    settings : such as ``rule``, ``max_genes`` or ``n_seeds``, for each method that takes them.
 
     A study with covariates also gets the baseline ``covariates_only``.
     """
-    smallest = min(independent_samples(study))
+    smallest = study.outcome.informative_size
     if smallest < 3:
         raise InputError(
             "Nested cross-validation needs 3 or more independent samples in each class, "
             f"but the smaller class has {smallest}."
         )
-    splits = make_folds(study.y, study.groups, folds, repeats, seed)
-    smallest = min(min(independent_samples(study, train)) for train, _ in splits)
+    resampling = Resampling.of(study.outcome, folds, repeats, seed).checked()
+    smallest = min(study.outcome[train].informative_size for train, _ in resampling.splits)
     if smallest < 2:
-        raise InputError(
-            f"With {folds} folds, too few samples are left to tune on. Use more folds."
-        )
+        raise InputError("These folds leave too few samples to tune on. Use more folds.")
     inner_folds = min(inner_folds, smallest)
     estimators = _estimators(study, methods, classifiers or {}, seed, cv=inner_folds, **settings)
     left_out = {}
@@ -86,13 +77,12 @@ def nested_cross_validation(
 
     sizes = sorted(size for size in {*SIZES, equal_genes} if size <= study.X.shape[1])
     # The final fits, on all samples, share the batch so that no worker waits.
-    tasks = [(estimator, split) for split in [None, *splits] for estimator in estimators.values()]
-    results = run_tasks(
-        partial(_result_or_refusal, study, sizes), tasks, "Cross-validation", n_jobs
-    )
+    everyone = np.arange(len(study.y))
+    batch = Resampling(study.outcome, [(everyone, everyone[:0]), *resampling.splits])
+    tasks = [partial(_result_or_refusal, study, sizes, it) for it in estimators.values()]
+    results = batch.run_each(tasks, description="Cross-validation", n_jobs=n_jobs)
     by_method = {}
-    for position, name in enumerate(estimators):
-        fits = results[position :: len(estimators)]
+    for position, (name, fits) in enumerate(zip(estimators, results, strict=True)):
         refusal = next((fit for fit in fits if isinstance(fit, InputError)), None)
         if refusal is None:
             by_method[name] = fits
@@ -102,8 +92,7 @@ def nested_cross_validation(
             raise refusal
     return Comparison(
         study=study,
-        splits=splits,
-        repeats=repeats,
+        resampling=resampling,
         inner_folds=inner_folds,
         equal_genes=equal_genes,
         seed=seed,
@@ -121,14 +110,22 @@ def _estimators(
     **settings: Any,
 ) -> dict[str, BaseEstimator]:
     if methods is None:
-        methods = available_methods(study)
+        has_network = study.network is not None
+        methods = [
+            k for k, it in METHODS.items() if not it.size and has_network >= it.needs_network
+        ]
     names = [methods] if isinstance(methods, str) else methods
     estimators = {name: make_estimator(name, study, seed=seed, **settings) for name in names}
+    taken = {"cv", "rule", "max_genes", "class_weight"}.union(
+        *(it.get_params() for it in estimators.values())
+    )
+    for name in settings:
+        check_choice("A setting", name, taken)
     has_missing = bool(np.isnan(study.X.to_numpy(dtype=float)).any())
     for name, classifier in classifiers.items():
         if name in estimators or name == COVARIATES_ONLY:
             raise InputError(f"{name!r} already names a method. Give the classifier another name.")
-        estimators[name] = seeded(_imputing(classifier) if has_missing else classifier, seed)
+        estimators[name] = with_seed(_imputing(classifier) if has_missing else classifier, seed)
     if not estimators:
         raise InputError("There is no method to cross-validate.")
     if study.covariates is not None:
@@ -147,27 +144,28 @@ def _imputing(classifier: BaseEstimator) -> BaseEstimator:
 
 
 def _result_or_refusal(
-    study: Study, sizes: list[int], task: tuple[BaseEstimator, Split | None]
+    study: Study, sizes: list[int], estimator: BaseEstimator, train: Rows, test: Rows
 ) -> Any:
+    """One fold's ``FoldResult`` or, without test samples, the fitted model."""
+    start = time.perf_counter()
     try:
-        return _fit_and_score(study, sizes, *task)
+        model = fit_on(clone(estimator), study, train)
     except InputError as refusal:
         return refusal
-
-
-def _fit_and_score(
-    study: Study, sizes: list[int], estimator: BaseEstimator, split: Split | None
-) -> Any:
-    """One fold's ``FoldResult`` or, without a split, the model fitted on all samples."""
-    if split is None:
-        return fit_on(clone(estimator), study)
-    train, test = split
-    start = time.perf_counter()
-    model = fit_on(clone(estimator), study, train)
+    if not len(test):
+        return model
+    seconds, X = time.perf_counter() - start, model_input(model, study, test, train)
+    by_size = {}
+    for size in sizes:
+        sized = at_size(model, size, study, train)
+        if sized is not None and len(genes := selected_columns(sized, study.X.columns)) == size:
+            by_size[size] = SizedModel(
+                genes, case_scores(sized, X), getattr(sized, "is_cut_", False)
+            )
     return FoldResult(
-        seconds=time.perf_counter() - start,
-        scores=case_scores(model, study, test, train),
+        seconds=seconds,
+        scores=case_scores(model, X),
         genes=selected_columns(model, study.X.columns),
-        by_size={len(m.genes): m for m in models_by_size(model, study, train, test, sizes)},
+        by_size=by_size,
         dual_gap=float(getattr(model, "dual_gap_", np.nan)),
     )

@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from ..data.missing import imputed
 from ..data.networks.network import Network
+from ..data.samples.batches import without_batches
 from ..data.study import Study
 from ..errors import InputError
-from ..models.folds import make_folds
+from ..models.resampling import Resampling, Rows
 from ..stats.connectivity import component_labels
 from ..stats.differential import differential_expression
 from ..stats.stability import selection_frequency
-from .methods import fit_on, with_tuned_settings
-from .parallel import run_tasks
-from .selections import selected_columns
+from .fitting import fit_on, frozen
+from .selections import linear_weights, selected_columns
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -37,20 +37,18 @@ def stability_selection(
     The models keep their tuned settings. Halves are stratified, keep patients whole and come in
     complementary pairs (Shah & Samworth 2013), so an odd ``subsamples`` is rounded up.
     """
-    halves = [half for half, _ in make_folds(study.y, study.groups, 2, -(-subsamples // 2), seed)]
-    selections = run_tasks(
-        partial(_select, study, list(models.values())), halves, "Stability", n_jobs
-    )
+    halves = Resampling.of(study.outcome, 2, -(-subsamples // 2), seed)
+    refits = [partial(_select, study, model) for model in models.values()]
+    selections = halves.run_each(refits, description="Stability", n_jobs=n_jobs)
     frequencies = {
         method: selection_frequency(chosen, study.X.shape[1])
-        for method, chosen in zip(models, zip(*selections, strict=True), strict=True)
+        for method, chosen in zip(models, selections, strict=True)
     }
     return pd.DataFrame(frequencies, index=study.X.columns.rename("gene"))
 
 
-def _select(study: Study, models: list[Any], rows: NDArray[np.intp]) -> list[NDArray[np.intp]]:
-    refits = (fit_on(with_tuned_settings(model), study, rows) for model in models)
-    return [selected_columns(refit, study.X.columns) for refit in refits]
+def _select(study: Study, model: Any, half: Rows, _: Rows) -> Rows:
+    return selected_columns(fit_on(frozen(model), study, half), study.X.columns)
 
 
 def gene_table(
@@ -62,16 +60,17 @@ def gene_table(
     deviation. ``component`` counts from 1 for the largest. ``link`` marks a gene chosen only to
     join others. ``log_fold_change`` and ``fdr`` come from the moderated t-test of all genes.
     """
-    evidence = _differential(study)
+    evidence = differential_expression(study.X, study.y, study.factors, study.groups)
+    X = without_batches(study.X, study.batch)
     parts = []
     for method, model in models.items():
-        if not hasattr(model, "gene_scales_"):
+        weights = linear_weights(model, study.X)
+        if weights is None:
             continue
         columns = selected_columns(model, study.X.columns)
-        genes, weights = study.X.columns[columns], model.coef_[0, columns]
-        table = pd.DataFrame({"method": method, "gene": genes, "weight": weights})
-        table["standardised_weight"] = weights * model.gene_scales_[columns]
-        table[["log_fold_change", "fdr"]] = evidence[columns]
+        table = pd.DataFrame({"method": method, "gene": X.columns[columns], "weight": weights})
+        table["standardised_weight"] = weights * imputed(X.to_numpy(float)[:, columns]).std(axis=0)
+        table[["log_fold_change", "fdr"]] = evidence[["log_fold_change", "fdr"]].to_numpy()[columns]
         if frequencies is not None:
             table["frequency"] = (
                 frequencies[method].to_numpy()[columns] if method in frequencies else np.nan
@@ -88,13 +87,8 @@ def gene_table(
             table["planted"] = table["gene"].isin(study.true_genes)
         parts.append(table)
     if not parts:
-        raise InputError("A gene table needs at least one of genepen's linear models.")
+        raise InputError("A gene table needs at least one linear model.")
     return pd.concat(parts, ignore_index=True)
-
-
-def _differential(study: Study) -> NDArray[np.float64]:
-    table = differential_expression(study.X, study.y, study.factors, study.groups)
-    return table[["log_fold_change", "fdr"]].to_numpy()
 
 
 def subnetwork_graph(genes: pd.DataFrame, network: Network | None) -> nx.Graph:

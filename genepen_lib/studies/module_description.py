@@ -10,13 +10,14 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from ..data.missing import imputed
 from ..data.samples.batches import without_batches
 from ..data.study import Study
 from ..errors import SeparationWarning
-from ..models.modules.classifiers import ModuleLDA, ModulePCLogistic
-from ..models.modules.diagonal import DiagonalLDA
+from ..models.modules.classifiers import ModuleLDA
 from ..models.modules.module_rules import Covariance
 from ..stats.seed_modules import Module, Similarity, Statistic
+from .fitting import fit_on, make_estimator
 
 SAME_MODULE = 0.5  # Two modules count as the same from this Jaccard index.
 
@@ -50,14 +51,18 @@ def fit_final_models(
 ) -> dict[str, Any]:
     """``mlda``, ``mpclr`` and ``dlda``, fitted on the whole study."""
     network = study.network if similarity == "network_overlap" else None
-    search: dict[str, Any] = {"statistic": statistic, "similarity": similarity, "network": network}
-    models = {
-        "mlda": ModuleLDA(n_seeds, covariance=covariance, **search),
-        "mpclr": ModulePCLogistic(n_seeds, **search),
-        "dlda": DiagonalLDA(n_seeds, statistic),
+    settings: dict[str, Any] = {
+        "statistic": statistic,
+        "similarity": similarity,
+        "covariance": covariance,
     }
     with warnings.catch_warnings(action="ignore", category=SeparationWarning):  # See separated_.
-        return {name: model.fit(study.X, study.y, study.batch) for name, model in models.items()}
+        return {
+            key: fit_on(
+                make_estimator(key, study, size=n_seeds, network=network, **settings), study
+            )
+            for key in ("mlda", "mpclr", "dlda")
+        }
 
 
 def describe_modules(
@@ -76,7 +81,7 @@ def describe_modules(
 
     used = pd.unique(np.hstack(list(positions.values())))
     values = without_batches(study.X.iloc[:, used], study.batch)
-    filled = values.fillna(values.mean())
+    filled = pd.DataFrame(imputed(values.to_numpy(float)), values.index, values.columns)
     unit = ((filled - filled.mean()) / filled.std().replace(0, np.inf)).fillna(0)
 
     member_tables, rows = [], []

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,16 +12,16 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn import config_context
 
+from ..data.missing import imputed, observed_means
 from ..data.samples.batches import without_batches
 from ..data.study import Study
 from ..errors import InputError
-from ..models.folds import Split, make_folds
 from ..models.modules import seed_rules
 from ..models.modules.module_rules import Covariance, ModuleRules
-from ..models.modules.top_genes import completed, observed_means
+from ..models.resampling import Resampling, Rows
 from ..stats.error_rates import CROSS_VALIDATED, difference_interval, error_interval
+from ..stats.metrics import ERROR
 from ..stats.seed_modules import Module, SeedSearch, Similarity, Statistic
-from .parallel import run_tasks
 
 SEED_RULES: dict[str, Callable[[SeedSearch, NDArray], seed_rules.Rule]] = {
     "DQDA": seed_rules.QuadraticRule,
@@ -69,7 +70,7 @@ def compare_module_classifiers(
     study: Study,
     sizes: Sequence[int] = PAPER_SIZES,
     statistics: Sequence[Statistic] = ("t", "sam"),
-    folds: int = 10,
+    folds: Any = 10,
     repeats: int = 10,
     *,
     similarity: Similarity = "correlation",
@@ -83,36 +84,33 @@ def compare_module_classifiers(
     Imputed values, batch means, seeds and modules come from each training set alone, and a
     patient's samples (``study.groups``) stay in one fold. A size beyond the number of genes is cut
     to it. Each fold keeps the modules of its largest size, or ``n_modules`` if that is more.
+    ``folds`` may be a scikit-learn splitter that tests every sample equally often.
     """
     if not len(sizes) or not len(statistics) or min(*sizes, repeats) < 1:
         raise InputError("Give at least one statistic and size; sizes and repeats start at 1.")
-    X, y = np.ascontiguousarray(study.X, dtype=np.float64), study.y.to_numpy(dtype=np.intp)
-    if np.isinf(X).any():
-        raise InputError("The expression values include infinity.")
+    X, y = np.ascontiguousarray(study.X, dtype=np.float64), study.outcome.values
     sizes = sorted({min(size, X.shape[1]) for size in sizes})
     statistics = list(dict.fromkeys(statistics))
     adjacency = None
     if similarity == "network_overlap" and study.network is not None:
-        adjacency = study.network.restrict(study.X.columns).adjacency
+        adjacency = study.network.adjacency
     design = _Design(
         sizes, statistics, similarity, adjacency, covariance, max(n_modules, sizes[-1])
     )
 
-    splits = make_folds(y, study.groups, folds, repeats, seed)
+    resampling = Resampling.of(study.outcome, folds, repeats, seed).checked()
     task = partial(_run_fold, X, y, study.batch, np.flatnonzero(np.isnan(X).any(axis=0)), design)
-    results = run_tasks(task, splits, description="Module study", n_jobs=n_jobs)
+    results = resampling.run(task, description="Module study", n_jobs=n_jobs)
 
-    folds = len(splits) // repeats
-    wrong = np.zeros((repeats, len(statistics), len(sizes), len(METHODS), len(y)), dtype=bool)
-    for number, ((_, test), result) in enumerate(zip(splits, results, strict=True)):
-        wrong[number // folds][..., test] = result.predictions != y[test]
+    scores = resampling.held_out([result.scores for result in results])
+    wrong = np.moveaxis(np.array([ERROR.losses(y, repeat) for repeat in scores]), 1, -1)
     separated = np.mean([result.separated for result in results], axis=0)
     return ModuleComparison(
         *_tables(wrong, separated, study, design),
         {name: [result.modules[name] for result in results] for name in statistics},
-        folds,
-        repeats,
-        float(min(y.mean(), 1 - y.mean())),
+        resampling.n_folds,
+        resampling.repeats,
+        ERROR.chance(study.outcome),
     )
 
 
@@ -128,7 +126,7 @@ class _Design:
 
 @dataclass(frozen=True)
 class _FoldResult:
-    predictions: NDArray[np.bool_]  # Statistics × sizes × methods × test samples.
+    scores: NDArray[np.float64]  # Test samples × statistics × sizes × methods.
     separated: NDArray[np.bool_]  # Statistics × sizes.
     modules: dict[str, list[Module]]
 
@@ -139,7 +137,7 @@ def _run_fold(
     batch: pd.Series | None,
     incomplete: NDArray,
     design: _Design,
-    split: Split,
+    *split: Rows,
 ) -> _FoldResult:
     """One ranking and one set of modules for each statistic serve every size and method."""
     if batch is not None:
@@ -147,7 +145,7 @@ def _run_fold(
     train, test = X[split[0]], X[split[1]]
     means = observed_means(train[:, incomplete])
     for part in (train, test):
-        part[:, incomplete] = completed(part[:, incomplete], means)
+        part[:, incomplete] = imputed(part[:, incomplete], means)
     training = SeedSearch(train, y[split[0]], design.similarity, design.adjacency)
     module_rules = ModuleRules(training, design.covariance)
     modules = {name: training.modules(name, design.n_modules) for name in design.statistics}
@@ -162,16 +160,15 @@ def _run_fold(
             scores.append([r.scores(test) for r in (*rules, mpclr, module_rules.lda(leading))])
             separated.append(is_separated)
     grid = len(design.statistics), len(design.sizes)
-    predictions = np.reshape(scores, (*grid, len(METHODS), len(test))) > 0
-    return _FoldResult(predictions, np.reshape(separated, grid), dict(modules.items()))
+    by_sample = np.moveaxis(np.reshape(scores, (*grid, len(METHODS), len(test))), -1, 0)
+    return _FoldResult(by_sample, np.reshape(separated, grid), dict(modules.items()))
 
 
 def _tables(
     wrong: NDArray, separated: NDArray, study: Study, design: _Design
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
     """``wrong`` is repeats × statistics × sizes × methods × samples."""
-    is_case = study.y.to_numpy() == 1
-    patients = np.arange(len(is_case)) if study.groups is None else pd.factorize(study.groups)[0]
+    is_case, patients = study.outcome.values == 1, study.patients
 
     def table(errors: NDArray, levels: dict[str, Sequence], **more: NDArray) -> pd.DataFrame:
         by_sample, by_repeat = errors.mean(axis=0), errors.mean(axis=-1)
@@ -206,5 +203,5 @@ def _tables(
     )
     samples = pd.DataFrame(errors.mean(axis=0).T, columns=list(METHODS))
     samples.insert(0, "sample", study.X.index)
-    samples.insert(1, "label", np.where(is_case, study.case, study.control))
+    samples.insert(1, "label", study.outcome.labels)
     return error_rates, summary, samples

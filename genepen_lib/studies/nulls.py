@@ -1,24 +1,21 @@
 """Did the network help? Connected GenePEN against itself without the real wiring."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ..data.study import Study
 from ..errors import InputError
 from ..models.base import Floats
-from ..models.folds import Split, make_folds
+from ..models.resampling import Resampling
+from ..parallel import run_tasks
 from ..solvers.rewiring import rewire
-from ..stats.auc import auc_of_columns
-from ..stats.performance import cross_validated_auc_interval
+from ..stats.metrics import AUC
 from ..stats.separation import separation, separation_gain
-from .methods import independent_samples
-from .parallel import run_tasks
 from .refits import Refits
 
 Verdict = Literal["helped", "hurt", "no_signal", "too_few_rewirings", "as_rewired", "as_no_network"]
@@ -38,6 +35,7 @@ class NetworkNulls:
     summary : by ``kind``, the means of those; the real network's ``gain`` in separation, with its
         90% interval; ``auc_gain``; how many fits were ``as_good``; and a one-sided ``p_value``.
     auc_interval, no_network_auc_interval : the AUC's 95% interval with the network, and without.
+    n_genes, n_folds : as run.
     """
 
     fits: pd.DataFrame
@@ -76,7 +74,7 @@ def did_network_help(
     rewirings: int = 99,
     random_sets: int = 200,
     permutations: int = 0,
-    folds: int = 5,
+    folds: Any = 5,
     seed: int = 0,
     n_jobs: int | None = None,
 ) -> NetworkNulls:
@@ -94,7 +92,7 @@ def did_network_help(
         raise InputError(
             "n_genes must be 1 or more, and rewirings, random_sets and permutations 0 or more."
         )
-    refits = Refits(study, n_genes, make_folds(study.y, study.groups, folds, seed=seed))
+    refits = Refits(study, n_genes, Resampling.of(study.outcome, folds, seed=seed).checked())
     streams = np.random.SeedSequence(seed).spawn(3)
     log_odds = {
         "real": [refits.on_network(refits.adjacency)],
@@ -107,16 +105,16 @@ def did_network_help(
         ),
     }
     permuted = run_tasks(
-        partial(_on_permuted_labels, study, n_genes, len(refits.splits)),
+        partial(_on_permuted_labels, study, n_genes, refits.resampling.n_folds),
         streams[2].spawn(permutations),
         "Permuted labels",
         n_jobs,
     )
-    return compare_refits(study, refits, log_odds, *permuted)
+    return compare_refits(refits, log_odds, *permuted)
 
 
 def compare_refits(
-    study: Study, refits: Refits, log_odds: Mapping[str, list[Floats]], *permuted: pd.DataFrame
+    refits: Refits, log_odds: Mapping[str, list[Floats]], *permuted: pd.DataFrame
 ) -> NetworkNulls:
     """Score the held-out log odds of each kind of fit, and test the real one against the others.
 
@@ -124,9 +122,9 @@ def compare_refits(
     over patients. The rank alone is too bold when neighbours are co-expressed, because rewired
     networks then resemble each other more than they do the real one.
     """
-    y = study.y.to_numpy(dtype=np.intp)
+    resampling, outcome = refits.resampling, refits.resampling.outcome
     scores = {kind: np.column_stack(fits) for kind, fits in log_odds.items() if fits}
-    tables = [_score(kind, y, refits.splits, values) for kind, values in scores.items()]
+    tables = [_score(kind, resampling, values) for kind, values in scores.items()]
     fits = pd.concat([*tables, *permuted], ignore_index=True)
     real = fits[fits["kind"] == "real"].iloc[0]
     rows = {}
@@ -138,16 +136,15 @@ def compare_refits(
             row["as_good"] = (rivals["separation"] >= real["separation"] - 1e-9).sum()
             row["p_value"] = 0 if kind == "no_network" else (1 + row["as_good"]) / (1 + len(rivals))
         if kind != "real" and kind in scores:
-            paired = separation_gain(y, scores["real"], scores[kind], study.groups)
+            paired = separation_gain(outcome, scores["real"], scores[kind])
             row["gain_low"], row["gain_high"] = paired.low, paired.high
             row["p_value"] = max(row["p_value"], paired.p_value)
         rows[kind] = row
     columns = ["n_fits", "separation", "gain", "gain_low", "gain_high", "as_good", "p_value"]
     summary = pd.DataFrame.from_dict(rows, orient="index").rename_axis("kind")
-    n_folds, counts = len(refits.splits), independent_samples(study)
     with_network, without_network = (
-        cross_validated_auc_interval(
-            _fold_aucs(y, refits.splits, scores[kind])[:, 0], n_folds, *counts
+        AUC.cross_validated_interval(
+            outcome, _fold_aucs(resampling, scores[kind]), resampling.test_ratio
         )
         for kind in ("real", "no_network")
     )
@@ -157,21 +154,8 @@ def compare_refits(
         auc_interval=with_network,
         no_network_auc_interval=without_network,
         n_genes=refits.n_genes,
-        n_folds=n_folds,
+        n_folds=resampling.n_folds,
     )
-
-
-def permuted_labels(y: pd.Series, groups: pd.Series | None, rng: np.random.Generator) -> pd.Series:
-    """Labels shuffled within each patient who has both classes, and between the other patients."""
-    labels = y.to_numpy(copy=True)
-    patients = np.arange(len(y)) if groups is None else pd.factorize(groups)[0]
-    shares = np.bincount(patients, labels) / np.bincount(patients)
-    mixed = (shares > 0) & (shares < 1)
-    shares[~mixed] = rng.permutation(shares[~mixed])
-    labels = np.where(mixed[patients], labels, shares[patients]).astype(labels.dtype)
-    for patient in np.flatnonzero(mixed):
-        labels[patients == patient] = rng.permutation(labels[patients == patient])
-    return pd.Series(labels, y.index, name=y.name)
 
 
 def _draw(
@@ -202,17 +186,16 @@ def _on_permuted_labels(
     study: Study, n_genes: int, folds: int, seed: np.random.SeedSequence
 ) -> pd.DataFrame:
     rng = np.random.default_rng(seed)
-    y = permuted_labels(study.y, study.groups, rng)
-    splits = make_folds(y, study.groups, folds, seed=int(rng.integers(2**31)))
-    refits = Refits(replace(study, y=y), n_genes, splits)
-    log_odds = refits.on_network(refits.adjacency)[:, None]
-    return _score("permuted_labels", y.to_numpy(dtype=np.intp), splits, log_odds)
+    resampling = Resampling.of(study.outcome.permuted(rng), folds, seed=int(rng.integers(2**31)))
+    refits = Refits(study, n_genes, resampling)
+    return _score("permuted_labels", resampling, refits.on_network(refits.adjacency)[:, None])
 
 
-def _score(kind: str, y: NDArray, splits: list[Split], log_odds: Floats) -> pd.DataFrame:
-    aucs = _fold_aucs(y, splits, log_odds).mean(axis=0)
-    return pd.DataFrame({"kind": kind, "separation": separation(y, log_odds), "auc": aucs})
+def _score(kind: str, resampling: Resampling, log_odds: Floats) -> pd.DataFrame:
+    apart, aucs = separation(resampling.outcome.values, log_odds), _fold_aucs(resampling, log_odds)
+    return pd.DataFrame({"kind": kind, "separation": apart, "auc": aucs.mean(axis=0)})
 
 
-def _fold_aucs(y: NDArray, splits: list[Split], log_odds: Floats) -> Floats:
-    return np.array([auc_of_columns(y[test], log_odds[test]) for _, test in splits])
+def _fold_aucs(resampling: Resampling, log_odds: Floats) -> Floats:
+    by_fold = [log_odds[test] for _, test in resampling.splits]
+    return AUC.by_fold(resampling.outcome.values, resampling.splits, by_fold)

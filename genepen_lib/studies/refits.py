@@ -9,14 +9,14 @@ from scipy import sparse
 
 from ..data.networks.alignment import aligned_adjacency
 from ..data.samples.batches import batch_indicators, centre_batches
+from ..data.samples.covariates import CovariateEncoder
 from ..data.study import Study
 from ..models.base import Floats, TrainingData
-from ..models.covariates import CovariateEncoder
-from ..models.folds import Split
 from ..models.penalized.base import fixed
 from ..models.penalized.connected import ConnectedGenePEN
 from ..models.penalized.path import Problem
 from ..models.penalized.subnetwork_problem import ScoredSamples, SubnetworkProblem
+from ..models.resampling import Resampling
 from ..solvers.glm.path import solve_path
 from ..solvers.glm.penalties import elastic_net_penalty
 from ..solvers.graph.search import Subnetwork, SubnetworkSearch
@@ -30,17 +30,17 @@ class Refits:
     search connect, and not in the noise that they help to remove.
     """
 
-    def __init__(self, study: Study, n_genes: int, splits: list[Split]) -> None:
-        self.splits, self.n_genes = splits, min(n_genes, study.X.shape[1])
+    def __init__(self, study: Study, n_genes: int, resampling: Resampling) -> None:
+        self.resampling, self.n_genes = resampling, min(n_genes, study.X.shape[1])
         self.adjacency = aligned_adjacency(study.network, study.X.columns, study.X.shape[1])
         self._model = ConnectedGenePEN(None)
-        X, y = study.X.to_numpy(dtype=np.float64), study.y.to_numpy(dtype=np.intp)
+        X, y = study.X.to_numpy(dtype=np.float64), resampling.outcome.values
         covariates = pd.DataFrame(study.covariates, index=study.X.index)
         batches = X[:, :0] if study.batch is None else batch_indicators(study.batch)
         unused = fixed(elastic_net_penalty(X.shape[1], l1_ratio=1))
         no_edges = sparse.csr_array(self.adjacency.shape)
         self._with_network, self._without_network = [], []
-        for train, _ in splits:
+        for train, _ in resampling.splits:
             weights = np.bincount(train, minlength=len(y)).astype(np.float64)
             encoded = CovariateEncoder.from_training(covariates, weights).transform(covariates)
             values = centre_batches(X, batches, weights) if batches.size else X
@@ -69,10 +69,10 @@ class Refits:
     def _log_odds(
         self, folds: list[ScoredSamples], choose: Callable[[ScoredSamples], Subnetwork]
     ) -> Floats:
-        log_odds = np.empty(len(folds[0].data.y))
-        for fold, (_, test) in zip(folds, self.splits, strict=True):
+        log_odds = []
+        for fold, (_, test) in zip(folds, self.resampling.splits, strict=True):
             problem = SubnetworkProblem(fold, choose(fold))
             solution = solve_path(problem.design, problem.penalty, np.array([self._model.alpha]))
             path = problem.on_input_scale(solution, self._model)
-            log_odds[test] = path.log_odds(fold.data.X, fold.data.covariates)[test, 0]
-        return log_odds
+            log_odds.append(path.log_odds(fold.data.X, fold.data.covariates)[test, 0])
+        return self.resampling.held_out(log_odds)[0]

@@ -9,32 +9,19 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.special import stdtrit
 from sklearn.base import BaseEstimator
 
 from ..data.simulate.studies import simulate_study
 from ..data.study import Study
-from ..errors import InputError, SeparationWarning, suggestion
-from ..models.modules.baselines import ClassificationTree, LinearSVM, NearestNeighbor
-from ..models.modules.classifiers import ModuleLDA, ModulePCLogistic
-from ..models.modules.diagonal import DiagonalLDA, DiagonalQDA
+from ..errors import InputError, SeparationWarning
+from ..methods import METHODS, Method, find_method
+from ..parallel import run_tasks
 from ..stats.auc import auc
 from ..stats.connectivity import largest_component_share
-from .methods import ALL_ROWS, METHODS, case_scores, fit_on, genes_at_size, make_estimator
-from .parallel import run_tasks
-from .selections import models_by_size, selected_columns
+from .fitting import case_scores, fit_on, make_estimator
+from .selections import at_size, selected_columns
 
-MODULE_METHODS = {
-    "MLDA": ModuleLDA,
-    "MPCLR": ModulePCLogistic,
-    "DLDA": DiagonalLDA,
-    "DQDA": DiagonalQDA,
-    "SVM": LinearSVM,
-    "1NN": NearestNeighbor,
-    "Tree": ClassificationTree,
-}
-ALL_METHODS = (*METHODS, *MODULE_METHODS)
 SHARES = ("precision", "recall", "f1", "recall_at_size", "test_auc", "lcc_share")
 TOP_BY_T = "DLDA"  # Its genes are those with the largest t statistics.
 METRICS = (*SHARES, "n_selected", "fit_seconds")
@@ -58,17 +45,14 @@ def run_simulation_grid(
     others. A replicate has the same seed in every cell, so cells and methods are paired.
 
     Penalised methods tune their own size, with the parameters in ``tuning``.
-    Those of ``MODULE_METHODS`` cannot, and are given
+    The others cannot, and are given
     ``n_true_genes`` seeds. ``recall_at_size`` and ``lcc_share`` hold a method to that many genes,
     or to the most on its path. MLDA and MPCLR cannot be held: they lack the first, and the second
     is that of all their genes. ``fit_seconds`` is CPU time, tuning included.
     """
-    names = tuple(dict.fromkeys(ALL_METHODS if methods is None else methods))
-    for name in names:
-        if name not in ALL_METHODS:
-            raise InputError(f"Unknown method {name!r}. {suggestion(name, ALL_METHODS)}")
+    chosen = {name: find_method(name) for name in (METHODS if methods is None else methods)}
     values = [list(dict.fromkeys(choices)) for choices in grid.values()]
-    if not (names and all(values) and replicates > 0):
+    if not (chosen and all(values) and replicates > 0):
         raise InputError("Give at least one method, one replicate and one value of each setting.")
     tasks = [
         ({**dict(zip(grid, cell, strict=True)), "replicate": replicate}, int(study_seed))
@@ -78,7 +62,7 @@ def run_simulation_grid(
         for cell in product(*values)
     ]
     run = partial(
-        _run_cell, names, tuning or {}, test_samples, {"n_true_genes": n_true_genes, **settings}
+        _run_cell, chosen, tuning or {}, test_samples, {"n_true_genes": n_true_genes, **settings}
     )
     with warnings.catch_warnings(action="ignore", category=SeparationWarning):
         results = run_tasks(run, tasks, "Simulated studies", n_jobs)
@@ -120,7 +104,7 @@ def interval_columns(metric: str) -> tuple[str, str]:
 
 
 def _run_cell(
-    methods: tuple[str, ...],
+    methods: dict[str, Method],
     tuning: Mapping[str, Any],
     test_samples: int,
     settings: dict[str, Any],
@@ -131,32 +115,23 @@ def _run_cell(
     del settings["replicate"]
     study = simulate_study(**settings)
     test = simulate_study(**{**settings, "n_samples": test_samples, "cohort": 1})
-    _load_compiled_code(methods)
+    _load_compiled_code(tuple(methods.values()))
     size = settings["n_true_genes"]
+    estimators = {
+        name: make_estimator(it, study, size=size, **tuning) for name, it in methods.items()
+    }
     return [
-        {
-            **labels,
-            "method": name,
-            **_score(_estimator(name, study, size, **tuning), study, test, size),
-        }
-        for name in methods
+        {**labels, "method": name, **_score(it, study, test, size)}
+        for name, it in estimators.items()
     ]
 
 
-def _estimator(name: str, study: Study, size: int, **tuning: Any) -> BaseEstimator:
-    return (
-        MODULE_METHODS[name](size)
-        if name in MODULE_METHODS
-        else make_estimator(name, study, **tuning)
-    )
-
-
 @cache
-def _load_compiled_code(methods: tuple[str, ...]) -> None:
+def _load_compiled_code(methods: tuple[Method, ...]) -> None:
     """Once per process, so that the first study's times are like the others'."""
     study = simulate_study(n_samples=20, n_genes=40, n_true_genes=5)
-    for name in methods:
-        fit_on(_estimator(name, study, 2), study)
+    for method in methods:
+        fit_on(make_estimator(method, study, size=2), study)
 
 
 def _score(estimator: BaseEstimator, study: Study, test: Study, size: int) -> dict[str, float]:
@@ -166,23 +141,18 @@ def _score(estimator: BaseEstimator, study: Study, test: Study, size: int) -> di
     seconds = time.thread_time() - start
     is_true = study.X.columns.isin(study.true_genes)
     selected = selected_columns(model, study.X.columns)
-    sized = _held_to_size(model, study, size)
+    held = at_size(model, size, study)
+    sized = None if held is None else selected_columns(held, study.X.columns)
     hits, n_true = is_true[selected].sum(), is_true.sum() or np.nan
     return {
         "precision": hits / (len(selected) or np.nan),
         "recall": hits / n_true,
         "f1": 2 * hits / (len(selected) + n_true),
         "recall_at_size": np.nan if sized is None else is_true[sized].sum() / n_true,
-        "test_auc": auc(test.y, case_scores(model, test)),
+        "test_auc": auc(test.y, case_scores(model, test.X)),
         "lcc_share": largest_component_share(
             study.network.adjacency, selected if sized is None else sized
         ),
         "n_selected": len(selected),
         "fit_seconds": seconds,
     }
-
-
-def _held_to_size(model: BaseEstimator, study: Study, size: int) -> NDArray[np.intp] | None:
-    if hasattr(model, "path_"):
-        return genes_at_size(model, size)
-    return next((m.genes for m in models_by_size(model, study, ALL_ROWS, ALL_ROWS, [size])), None)

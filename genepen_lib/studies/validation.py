@@ -15,16 +15,11 @@ from ..data.samples.copies import copies_between
 from ..data.simulate.studies import demo_study
 from ..data.study import Study
 from ..errors import InputError, examples
-from ..models.modules.classifiers import ModuleLDA, ModulePCLogistic
-from ..models.modules.diagonal import DiagonalLDA
 from ..models.saved.saved_model import Prediction, SavedModel
 from ..models.saved.saving import as_saved_model
-from ..stats.auc import auc
-from ..stats.calibration import calibration_bins, calibration_slope, share_with_interval
-from ..stats.performance import auc_interval
-from .methods import fit_on, independent_samples, make_estimator
-
-SEEDED_METHODS = {"mlda": ModuleLDA, "mpclr": ModulePCLogistic, "dlda": DiagonalLDA}
+from ..stats.calibration import calibration_bins, calibration_slope
+from ..stats.metrics import AUC, ERROR
+from .fitting import fit_on, make_estimator
 
 
 def load_cohort(
@@ -64,14 +59,10 @@ def fit_for_cohort(
         repeated = examples(dict(copies))
         raise InputError(f"The second cohort repeats training samples: {repeated}. `exclude` them.")
     if shared_genes_only:
-        network = None if study.network is None else study.network.restrict(shared)
-        study = replace(study, X=study.X[shared], network=network)
+        study = study.subset(genes=shared)
     if method == "auto":
         method = "elastic_net" if study.network is None else "genepen"
-    if method in SEEDED_METHODS:
-        estimator = SEEDED_METHODS[method](n_seeds)
-    else:
-        estimator = make_estimator(method, study, seed=seed)
+    estimator = make_estimator(method, study, seed=seed, size=n_seeds)
     return as_saved_model(fit_on(estimator, study), study)
 
 
@@ -81,6 +72,7 @@ class Validation:
 
     Attributes
     ----------
+    model, cohort : what was tested, and on which samples.
     prediction : made without the cohort's labels, as every score, probability and class is.
     samples : each sample's ``label``, ``score``, ``probability`` and ``predicted`` class.
     assumed_case_share : what restandardising took the cohort's share of cases to be, if it ran.
@@ -104,13 +96,17 @@ class Validation:
     @cached_property
     def summary(self) -> pd.DataFrame:
         """One row: discrimination, classes at a probability of ½, calibration and coverage."""
-        y, log_odds, patients = self._outcomes
-        probabilities = expit(log_odds)
-        area = auc(y, log_odds)
+        outcome, log_odds = self.cohort.outcome[self.scored], self.log_odds[self.scored]
+        y, probabilities = outcome.values, expit(log_odds)
+
+        def recall(label: int) -> list[float]:
+            error, low, high = ERROR.estimate(outcome[y == label], log_odds[y == label])
+            return [1 - error, 1 - high, 1 - low]
+
         with_intervals = {
-            "auc": (area, *auc_interval(area, *independent_samples(self.cohort, self.scored))),
-            "sensitivity": share_with_interval(log_odds[y == 1] > 0, patients[y == 1]),
-            "specificity": share_with_interval(log_odds[y == 0] <= 0, patients[y == 0]),
+            "auc": AUC.estimate(outcome, log_odds),
+            "sensitivity": recall(1),
+            "specificity": recall(0),
             "calibration_slope": calibration_slope(y, log_odds),
         }
         row = {
@@ -135,7 +131,7 @@ class Validation:
     @cached_property
     def calibration(self) -> pd.DataFrame:
         """Predicted and observed shares of cases, in groups by probability."""
-        return calibration_bins(*self._outcomes)
+        return calibration_bins(self.cohort.outcome[self.scored], self.log_odds[self.scored])
 
     @cached_property
     def genes(self) -> pd.DataFrame:
@@ -168,12 +164,6 @@ class Validation:
         )
         return X.iloc[self.scored]
 
-    @property
-    def _outcomes(self) -> tuple[NDArray, NDArray, NDArray]:
-        groups, rows = self.cohort.groups, self.scored
-        patients = rows if groups is None else groups.to_numpy()[rows]
-        return self.cohort.y.to_numpy()[rows], self.log_odds[rows], patients
-
 
 def validate(model: SavedModel, cohort: Study, case_share: float | None = None) -> Validation:
     """Score a labelled cohort. Nothing is refitted, and no label bears on any prediction.
@@ -194,7 +184,7 @@ def validate(model: SavedModel, cohort: Study, case_share: float | None = None) 
         reasons = examples(table.loc[table["score"].isna(), "note"].unique(), 2)
         raise InputError(f"Only one class could be scored. The other samples are {reasons}.")
     samples = table.copy()
-    samples.insert(0, "label", np.where(cohort.y == 1, cohort.case, cohort.control))
+    samples.insert(0, "label", cohort.outcome.labels)
     return Validation(model, cohort, prediction, samples, assumed)
 
 

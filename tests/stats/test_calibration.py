@@ -3,6 +3,7 @@ import pytest
 import statsmodels.api as sm
 from scipy.special import expit
 
+from genepen_lib import Outcome
 from genepen_lib.stats.calibration import calibration_bins, calibration_slope
 
 
@@ -26,6 +27,6 @@ def test_separated_or_equal_scores_have_no_slope(log_odds):
 
 def test_true_probabilities_lie_on_the_diagonal():
     y, log_odds = outcomes(5000)
-    bins = calibration_bins(y, log_odds, np.arange(5000))
+    bins = calibration_bins(Outcome.of(y), log_odds)
     assert bins["samples"].tolist() == [1000] * 5
     np.testing.assert_allclose(bins["observed"], bins["predicted"], atol=0.04)

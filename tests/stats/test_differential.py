@@ -75,7 +75,7 @@ def test_missing_covariates_lose_no_gene():
         ({"y": np.where(Y, "tumor", "normal")}, "1 for cases"),
         ({"y": Y[1:]}, "11 rows"),
         ({"covariates": pd.DataFrame({"site": np.where(Y, "a", "b")})}, "determine the class"),
-        ({"groups": [None, *LIMMA["patient"][1:]]}, "lacks the patient"),
+        ({"groups": [None, *LIMMA["patient"][1:]]}, "one patient for each"),
         ({"X": matrix()[:2], "y": Y[:2]}, "too few"),
         ({"X": matrix() * np.inf}, "infinite"),
     ],

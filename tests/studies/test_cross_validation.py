@@ -12,11 +12,12 @@ from sklearn.model_selection import cross_val_score
 from sklearn.pipeline import make_pipeline
 
 import genepen_lib as gp
-from genepen_lib.models.folds import FewerFoldsWarning, make_folds
+from genepen_lib import FewerFoldsWarning
+from genepen_lib.methods import METHODS
+from genepen_lib.models.resampling import Resampling
 from genepen_lib.studies import cross_validation as nested
-from genepen_lib.studies import methods
+from genepen_lib.studies import fitting as methods
 from genepen_lib.studies.cross_validation import nested_cross_validation
-from genepen_lib.studies.methods import METHODS
 
 QUICK = {"folds": 3, "inner_folds": 2}
 
@@ -68,15 +69,16 @@ def test_the_noise_check_catches_genes_chosen_on_all_samples(monkeypatch):
 
 def methods_moved_by_held_out_samples(study, names, monkeypatch):
     """Change all but one held-out sample, and every held-out label; see whose fit notices."""
-    splits = make_folds(study.y, folds=3)
-    monkeypatch.setattr(nested, "make_folds", lambda *_: splits)
+    splits = Resampling.of(study.outcome, 3).splits
     test = splits[0][1]
     X, y, covariates = study.X.copy(), study.y.copy(), study.covariates.copy()
     X.iloc[test[1:]] = np.random.default_rng(1).normal(3, 5, (len(test) - 1, X.shape[1]))
     covariates.iloc[test[1:]] = 20.0, "other"
     y.iloc[test] = 1 - y.iloc[test]
     before, after = (
-        nested_cross_validation(version, names, {"own": top_genes()}, **QUICK).results
+        nested_cross_validation(
+            version, names, {"own": top_genes()}, **QUICK | {"folds": splits}
+        ).results
         for version in (study, replace(study, X=X, y=y, covariates=covariates))
     )
 
@@ -86,6 +88,7 @@ def methods_moved_by_held_out_samples(study, names, monkeypatch):
     return {name for name in before if outcome(before[name][0]) != outcome(after[name][0])}
 
 
+@pytest.mark.filterwarnings("ignore::genepen_lib.SeparationWarning")
 def test_nothing_is_fitted_outside_the_training_fold(study, monkeypatch):
     assert methods_moved_by_held_out_samples(study, list(METHODS), monkeypatch) == set()
 
@@ -110,7 +113,7 @@ def test_a_patients_samples_never_predict_each_other():
     grouped = nested_cross_validation(
         replace(triplicates, groups=pd.Series(rows)), ["lasso"], **QUICK
     )
-    assert all(set(rows[train]).isdisjoint(rows[test]) for train, test in grouped.splits)
+    assert all(set(rows[train]).isdisjoint(rows[test]) for train, test in grouped.resampling.splits)
     assert grouped.aucs["lasso"].mean() < 0.7
     assert grouped.models["lasso"].cv_results_["auc"].max() < 0.85, (
         "the inner folds are grouped too"
@@ -120,7 +123,9 @@ def test_a_patients_samples_never_predict_each_other():
 def test_any_classifier_joins_and_scores_as_in_scikit_learn(study):
     study = replace(study, X=study.X.fillna(0), covariates=None)
     result = nested_cross_validation(study, [], {"top 7": top_genes(7)}, repeats=2, **QUICK)
-    expected = cross_val_score(top_genes(7), study.X, study.y, cv=result.splits, scoring="roc_auc")
+    expected = cross_val_score(
+        top_genes(7), study.X, study.y, cv=result.resampling.splits, scoring="roc_auc"
+    )
     assert result.aucs["top 7"].to_numpy() == pytest.approx(expected)
     assert result.summary.loc[0, ["n_genes", "final_n_genes"]].tolist() == [7, 7]
     assert result.differences.empty and result.equal_size.empty
@@ -168,7 +173,9 @@ def test_the_baseline_sees_covariates_and_no_genes(study):
     result = nested_cross_validation(
         replace(study, covariates=age.to_frame("age")), [], {"own": top_genes()}, **QUICK
     )
-    expected = [roc_auc_score(study.y.iloc[test], age.iloc[test]) for _, test in result.splits]
+    expected = [
+        roc_auc_score(study.y.iloc[test], age.iloc[test]) for _, test in result.resampling.splits
+    ]
     assert result.aucs["covariates_only"].tolist() == pytest.approx(expected)
     assert result.summary.set_index("method").loc["covariates_only", "n_genes"] == 0
 

@@ -6,13 +6,14 @@ import pytest
 from joblib import parallel_config
 from sklearn.model_selection import cross_val_predict
 
+from genepen_lib import FewerFoldsWarning, Outcome
 from genepen_lib.data.loading import load_study
 from genepen_lib.data.study import Study
 from genepen_lib.errors import InputError
-from genepen_lib.models.folds import FewerFoldsWarning, make_folds
 from genepen_lib.models.modules.baselines import ClassificationTree, LinearSVM, NearestNeighbor
 from genepen_lib.models.modules.classifiers import ModuleLDA, ModulePCLogistic
 from genepen_lib.models.modules.diagonal import DiagonalLDA, DiagonalQDA
+from genepen_lib.models.resampling import Resampling
 from genepen_lib.studies.modules import METHODS, compare_module_classifiers
 from tests.reference.make_modules import generate
 
@@ -36,7 +37,7 @@ def test_shared_work_gives_what_the_estimators_give_one_by_one():
     X, y = generate(45, 150)
     X[np.random.default_rng(0).random(X.shape) < 0.05] = np.nan
     result = compare_module_classifiers(study_of(X, y), sizes=[12, 3], folds=3, repeats=2, seed=4)
-    splits = make_folds(y, folds=3, repeats=2, seed=4)
+    splits = Resampling.of(Outcome.of(y), 3, 2, seed=4).splits
     assert len(result.error_rates) == 28
     for row in result.error_rates.itertuples():
         model = ESTIMATORS[row.method](row.n_seeds, statistic=row.statistic)

@@ -7,9 +7,15 @@ import pytest
 from joblib import parallel_config
 from sklearn.model_selection import cross_val_predict
 
-from genepen_lib import ConnectedGenePEN, InputError, Network, simulate_study
-from genepen_lib.models.folds import make_folds
-from genepen_lib.studies.nulls import did_network_help, permuted_labels
+from genepen_lib import (
+    ConnectedGenePEN,
+    InputError,
+    Network,
+    Outcome,
+    simulate_study,
+)
+from genepen_lib.models.resampling import Resampling
+from genepen_lib.studies.nulls import did_network_help
 from genepen_lib.studies.refits import Refits
 
 QUICK = {"n_genes": 20, "rewirings": 19, "random_sets": 0, "folds": 3}
@@ -28,11 +34,12 @@ def test_refits_equal_the_cross_validated_estimator():
     )
     covariates.iloc[3, 0] = np.nan
     study = replace(study, X=study.X.mask(rng.random(study.X.shape) < 0.02), covariates=covariates)
-    splits = make_folds(study.y, folds=3)
+    resampling = Resampling.of(study.outcome, 3)
+    splits = resampling.splits
     model = ConnectedGenePEN(study.network, 20, covariates=["age", "sex"])
     X = study.X.join(covariates)
     expected = cross_val_predict(model, X, study.y, cv=splits, method="decision_function")
-    refits = Refits(study, 20, splits)
+    refits = Refits(study, 20, resampling)
     assert np.allclose(refits.on_network(refits.adjacency), expected, atol=1e-5)
 
 
@@ -79,7 +86,7 @@ def test_permutations_respect_patients():
     patients = pd.Series(list("aabbccddeeff"))
     y = pd.Series([0, 1, 0, 1, 1, 1, 1, 1, 0, 0, 0, 0])
     rng = np.random.default_rng(0)
-    drawn = np.array([permuted_labels(y, patients, rng) for _ in range(50)])
+    drawn = np.array([Outcome.of(y, patients).permuted(rng).values for _ in range(50)])
     cases = drawn.reshape(50, 6, 2).sum(axis=2)
     assert (cases[:, :2] == 1).all()
     assert (np.sort(cases[:, 2:]) == [0, 0, 2, 2]).all()

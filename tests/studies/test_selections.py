@@ -7,11 +7,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 import genepen_lib as gp
+from genepen_lib.methods import METHODS
 from genepen_lib.parameter_types import MethodName
-from genepen_lib.studies.methods import METHODS, fit_on, make_estimator, with_tuned_settings
-from genepen_lib.studies.selections import models_by_size, selected_columns
+from genepen_lib.studies.fitting import fit_on, frozen, make_estimator
+from genepen_lib.studies.selections import at_size, selected_columns
 
-TRAIN, TEST = np.arange(0, 60, 2), np.arange(1, 60, 2)
+TRAIN = np.arange(0, 60, 2)
 
 
 @pytest.fixture(scope="module")
@@ -20,13 +21,13 @@ def study():
 
 
 def test_parameter_files_accept_exactly_the_known_methods():
-    assert set(get_args(MethodName)) == set(METHODS)
+    assert {name.lower() for name in get_args(MethodName)} == set(map(str.lower, METHODS))
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [key for key, it in METHODS.items() if not it.size])
 def test_the_tuned_settings_give_the_tuned_model_again(study, method):
     tuned = fit_on(make_estimator(method, study, cv=2, class_weight="balanced"), study)
-    again = fit_on(with_tuned_settings(tuned), study)
+    again = fit_on(frozen(tuned), study)
     assert len(again.cv_results_) == 1
     assert again.coef_ == pytest.approx(tuned.coef_ / tuned.calibration_factor_, abs=2e-3)
 
@@ -45,12 +46,12 @@ def test_stability_selection_does_not_tune_a_subclass_again(study):
 
 def test_a_method_that_cannot_get_small_is_cut_to_its_largest_weights_and_marked(study):
     model = fit_on(make_estimator("correlation_pen", study, cv=2), study, TRAIN)
-    (small,) = models_by_size(model, study, TRAIN, TEST, [5, 201])
-    coef = model.path_.coefs[model.path_.n_genes.argmin()]
-    assert small.is_cut
-    assert set(small.genes) == set(np.argsort(-np.abs(coef * model.gene_scales_))[:5])
-    from_five_genes = study.X.to_numpy()[TEST][:, small.genes] @ coef[small.genes]
-    assert np.ptp(small.scores - from_five_genes) == pytest.approx(0, abs=1e-10)
+    small = at_size(model, 5, study, TRAIN)
+    coef, genes = model.path_.coefs[model.path_.n_genes.argmin()], np.flatnonzero(small.coef_)
+    assert small.is_cut_
+    assert set(genes) == set(np.argsort(-np.abs(coef * model.gene_scales_))[:5])
+    from_five_genes = study.X.to_numpy()[:, genes] @ coef[genes]
+    assert np.ptp(small.decision_function(study.X) - from_five_genes) == pytest.approx(0, abs=1e-10)
 
 
 def test_a_classifier_on_mixtures_of_genes_uses_them_all(study):

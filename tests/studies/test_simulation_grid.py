@@ -3,9 +3,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from genepen_lib import InputError, simulate_study
+from genepen_lib import METHODS, InputError, simulate_study
 from genepen_lib.studies.simulation_grid import (
-    ALL_METHODS,
     METRICS,
     run_simulation_grid,
     summarize_runs,
@@ -17,7 +16,7 @@ SMALL = {"n_genes": 150, "n_true_genes": 8, "n_samples": 60, "test_samples": 200
 def test_every_method_finds_a_strong_signal_and_none_predicts_noise():
     runs = run_simulation_grid({"signal": ["near_hubs", "none"]}, replicates=1, effect=2, **SMALL)
     strong, nothing = (rows.set_index("method") for _, rows in runs.groupby("signal"))
-    assert tuple(strong.index) == ALL_METHODS
+    assert tuple(strong.index) == tuple(METHODS)
     assert (strong["test_auc"] > 0.75).all()
     assert (strong["recall_at_size"].drop(["MLDA", "MPCLR"]) >= 0.75).all()
     assert strong.loc["DLDA", ["precision", "recall", "f1", "lcc_share"]].eq(1).all()

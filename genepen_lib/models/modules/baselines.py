@@ -1,7 +1,4 @@
-"""The module study's general classifiers: scikit-learn's, set to behave as R's defaults do.
-
-Each takes ``n_genes`` and ``statistic``, as ``DiagonalLDA`` does.
-"""
+"""The module study's general classifiers: scikit-learn's, set to behave as R's defaults do."""
 
 from sklearn.utils.metaestimators import available_if
 

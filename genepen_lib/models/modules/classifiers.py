@@ -14,12 +14,13 @@ from sklearn.utils import ClassifierTags, Tags
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted
 
 from ...checks import check_choice, check_count
+from ...data.missing import imputed, observed_means
 from ...data.networks.alignment import aligned_adjacency
 from ...errors import InputError, SeparationWarning, examples
 from ...stats.seed_modules import Module, SeedSearch, Similarity, Statistic
 from ..base import Floats, GeneEstimator, LinearGeneClassifier, parameters
 from .module_rules import Covariance, ModuleRules
-from .top_genes import adopt_linear_rule, completed, observed_means
+from .top_genes import adopt_linear_rule
 
 GivenModules = Mapping[str, Collection[Any]] | Collection[Collection[Any]]
 Summary = Literal["component", "discriminant"]
@@ -27,6 +28,26 @@ Summary = Literal["component", "discriminant"]
 
 @parameters
 class _ModuleEstimator(GeneEstimator):
+    """An estimator on modules that grow around seed genes.
+
+    Parameters
+    ----------
+    n_seeds : the number of seed genes, and so of modules.
+    statistic : ``"t"`` or ``"sam"``, by which genes are ranked and modules are scored.
+    similarity : what ties a gene to a seed: ``"correlation"``, as in the paper, or topological
+        overlap on the co-expression graph (``"coexpression_overlap"``) or on ``network``
+        (``"network_overlap"``).
+    network : for ``"network_overlap"`` only.
+    modules : gene lists, or a mapping from names to them, to use instead of a search. Genes that
+        X lacks are left out. For an array, genes are column numbers.
+
+    Attributes
+    ----------
+    modules_ : the genes of each module, seed first, under names such as ``M1_TP53``.
+    thresholds_ : the similarity that each module's genes reach; NaN for a lone seed.
+    scores_ : every gene's statistic.
+    """
+
     n_seeds: int = 10
     _: KW_ONLY
     statistic: Statistic = "t"
@@ -43,7 +64,7 @@ class _ModuleEstimator(GeneEstimator):
         if self.network is not None:
             adjacency = aligned_adjacency(self.network, data.names, len(self.genes_))
         self.gene_means_ = observed_means(data.X)
-        values = completed(data.X, self.gene_means_)
+        values = imputed(data.X, self.gene_means_)
         training = SeedSearch(values, data.y, self.similarity, adjacency)
         if self.modules is None:
             found = enumerate(training.modules(self.statistic, self.n_seeds), start=1)
@@ -66,25 +87,8 @@ class ModuleLDA(LinearGeneClassifier, _ModuleEstimator):
 
     Parameters
     ----------
-    n_seeds : the number of seed genes, and so of modules.
-    statistic : ``"t"`` or ``"sam"``, by which genes are ranked and modules are scored.
-    similarity : what ties a gene to a seed: ``"correlation"``, as in the paper, or topological
-        overlap on the co-expression graph (``"coexpression_overlap"``) or on ``network``
-        (``"network_overlap"``).
-    network : for ``"network_overlap"`` only.
-    modules : gene lists, or a mapping from names to them, to use instead of a search. Genes that
-        X lacks are left out. For an array, genes are column numbers.
     covariance : ``"full"`` for each module's pooled covariance, with the pseudo-inverse if it is
         singular; ``"shared_correlation"`` for one correlation between all of a module's genes.
-
-    Attributes
-    ----------
-    modules_ : the genes of each module, seed first, under names such as ``M1_TP53``.
-    thresholds_ : the similarity that each module's genes reach; NaN for a lone seed.
-    coef_, intercept_ : the log odds of ``classes_[1]``, on the input's scale.
-    selected_genes_ : the genes of all modules.
-    scores_ : every gene's statistic.
-    gene_means_ : the training means, which stand in for missing values.
     """
 
     _: KW_ONLY
@@ -100,9 +104,12 @@ class ModuleLDA(LinearGeneClassifier, _ModuleEstimator):
 class ModulePCLogistic(LinearGeneClassifier, _ModuleEstimator):
     """MPCLR: unpenalised logistic regression on each module's first principal component.
 
-    It has the parameters of ``ModuleLDA`` but ``covariance``, and its attributes. If the
-    components separate the training classes, the fit stops where R's ``glm`` would, with finite
-    weights; ``separated_`` is then True and a ``SeparationWarning`` is raised.
+    If the components separate the training classes, the fit stops where R's ``glm`` would, with
+    finite weights, and raises a ``SeparationWarning``.
+
+    Attributes
+    ----------
+    separated_ : whether that happened.
     """
 
     def fit(self, X: Any, y: ArrayLike, batch: ArrayLike | None = None) -> Self:
@@ -125,9 +132,14 @@ class ModulePCLogistic(LinearGeneClassifier, _ModuleEstimator):
 class ModuleFeatures(TransformerMixin, _ModuleEstimator):
     """One feature for each module, for any classifier. It needs labels, so use it in a Pipeline.
 
-    ``summary`` is ``"component"`` for the first principal component, as in MPCLR, or
-    ``"discriminant"`` for the module's term in MLDA. The other parameters are those of
-    ``ModuleLDA``. Features are ``(X - gene_means_) @ components_.T``; ``components_`` is sparse.
+    Parameters
+    ----------
+    summary : ``"component"`` for the first principal component, as in MPCLR, or
+        ``"discriminant"`` for the module's term in MLDA.
+
+    Attributes
+    ----------
+    components_ : a sparse matrix. The features are ``(X - gene_means_) @ components_.T``.
     """
 
     _: KW_ONLY
@@ -156,7 +168,7 @@ class ModuleFeatures(TransformerMixin, _ModuleEstimator):
     def transform(self, X: Any) -> Floats:
         """Samples × modules."""
         values, _ = self._new_data(X)
-        return (completed(values, self.gene_means_) - self.gene_means_) @ self.components_.T
+        return (imputed(values, self.gene_means_) - self.gene_means_) @ self.components_.T
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> NDArray:
         """The names of the modules."""

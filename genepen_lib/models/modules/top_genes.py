@@ -6,23 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ...checks import check_count
+from ...data.missing import imputed, observed_means
 from ...stats.seed_modules import SeedSearch, Statistic
-from ..base import Floats, GeneClassifier, LinearGeneClassifier, imputed
+from ..base import Floats, GeneClassifier, LinearGeneClassifier, parameters
 from .seed_rules import LinearRule, Rule
-
-
-def observed_means(X: Floats) -> Floats:
-    """Each column's mean without its NaN; 0 for a column of nothing else."""
-    means = X.mean(axis=0)
-    incomplete = X[:, np.isnan(means)]
-    counts = np.count_nonzero(~np.isnan(incomplete), axis=0)
-    means[np.isnan(means)] = np.nansum(incomplete, axis=0) / np.maximum(counts, 1)
-    return means
-
-
-def completed(X: Floats, means: Floats) -> Floats:
-    """``X`` with ``means`` in place of NaN, copied only if it has any."""
-    return imputed(X, np.arange(X.shape[1]), means) if np.isnan(X).any() else X
 
 
 def adopt_linear_rule(model: LinearGeneClassifier, rule: LinearRule) -> None:
@@ -32,12 +19,23 @@ def adopt_linear_rule(model: LinearGeneClassifier, rule: LinearRule) -> None:
     model.intercept_ = np.array([rule.intercept])
 
 
+@parameters
 class TopGenesClassifier(GeneClassifier):
-    """A rule on the genes with the largest statistic. Subclasses give the rule."""
+    """A rule on the genes with the largest statistic. Subclasses give the rule.
 
-    def __init__(self, n_genes: int | None = None, statistic: Statistic = "t") -> None:
-        self.n_genes = n_genes
-        self.statistic = statistic
+    Parameters
+    ----------
+    n_genes : how many of the best genes to use; None for all.
+    statistic : ``"t"`` or ``"sam"``, by which the genes are ranked.
+
+    Attributes
+    ----------
+    scores_ : every gene's statistic.
+    rule_ : the fitted rule.
+    """
+
+    n_genes: int | None = None
+    statistic: Statistic = "t"
 
     def fit(self, X: Any, y: ArrayLike, batch: ArrayLike | None = None) -> Self:
         """Rank the genes, and fit the rule to the best."""
@@ -45,7 +43,7 @@ class TopGenesClassifier(GeneClassifier):
         n_genes = len(self.genes_) if self.n_genes is None else self.n_genes
         check_count("n_genes", n_genes)
         self.gene_means_ = observed_means(data.X)
-        training = SeedSearch(completed(data.X, self.gene_means_), data.y)
+        training = SeedSearch(imputed(data.X, self.gene_means_), data.y)
         genes = training.seeds(self.statistic, n_genes)
         self.scores_ = training.scores(self.statistic)
         self.selected_genes_ = self.genes_[genes]
@@ -57,7 +55,7 @@ class TopGenesClassifier(GeneClassifier):
     def decision_function(self, X: Any) -> Floats:
         """A score for each sample, positive for ``classes_[1]``."""
         values, _ = self._new_data(X)
-        return self.rule_.scores(completed(values, self.gene_means_))
+        return self.rule_.scores(imputed(values, self.gene_means_))
 
     def _fit_rule(self, training: SeedSearch, genes: NDArray) -> Rule:
         raise NotImplementedError

@@ -8,13 +8,15 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 from ...checks import check_choice, check_count, check_positive
+from ...data.networks.alignment import aligned_adjacency
 from ...errors import InputError
+from ...parallel import one_thread
 from ...solvers.glm.design import Design
 from ...solvers.glm.path import PathSolution, Start, solve_path
 from ...solvers.glm.quadratic import Penalty
-from ...solvers.threads import one_blas_thread
 from ..base import Floats, LinearGeneClassifier, TrainingData, parameters
 from .path import Problem, RegularizationPath
 
@@ -37,10 +39,10 @@ class PenalizedModel(LinearGeneClassifier):
 
     Attributes
     ----------
-    coef_, intercept_, covariate_coef_ : the model.
-    selected_genes_ : the genes whose weight is not zero, in the order of X.
+    covariate_coef_ : the covariates' weights, with names such as ``sex=M``.
     dual_gap_ : the objective is proved to be within this of its minimum.
-    alpha_, n_iter_, genes_, gene_means_, gene_scales_
+    alpha_, n_iter_ : the α that was used, and its Newton steps.
+    gene_scales_ : what each gene was divided by.
     """
 
     _: KW_ONLY
@@ -55,7 +57,11 @@ class PenalizedModel(LinearGeneClassifier):
         """Do the work that all folds share; the result gives the penalty for one of them."""
         raise NotImplementedError
 
-    @one_blas_thread
+    @property
+    def covariate_coef_(self) -> pd.Series:
+        return pd.Series(self._covariate_coef, index=list(self.covariate_encoder_.means))
+
+    @one_thread
     def path(
         self,
         X: Any,
@@ -114,13 +120,27 @@ class PenalizedModel(LinearGeneClassifier):
         self.coef_[0, coefs.indices[entries]] = coefs.data[entries]
         self.selected_genes_ = self.genes_[coefs.indices[entries]]
         self.intercept_ = path.intercepts[[index]]
-        self.covariate_coef_ = pd.Series(
-            path.covariate_coefs[index], index=list(self.covariate_encoder_.means)
-        )
+        self._covariate_coef = path.covariate_coefs[index]
         self.gene_means_, self.gene_scales_ = path.gene_means, path.gene_scales
         self.alpha_ = float(path.alphas[index])
         self.dual_gap_ = float(path.dual_gaps[index])
         self.n_iter_ = int(path.n_iter[index]) + 1
+
+
+@parameters
+class NetworkModel(PenalizedModel):
+    """A model that reads a network.
+
+    Parameters
+    ----------
+    network : a ``Network``, NetworkX graph, edge DataFrame or adjacency matrix. It is matched to
+        a DataFrame's columns by name, and a column that it lacks is an isolated gene.
+    """
+
+    network: Any
+
+    def _adjacency(self, data: TrainingData) -> sparse.csr_array:
+        return aligned_adjacency(self.network, data.names, data.X.shape[1])
 
 
 @parameters
@@ -138,7 +158,7 @@ class PenalizedLogistic(PenalizedModel):
     _: KW_ONLY
     warm_start: bool = False
 
-    @one_blas_thread
+    @one_thread
     def fit(
         self,
         X: Any,

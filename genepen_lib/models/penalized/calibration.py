@@ -15,8 +15,8 @@ from ...solvers.glm.path import solve_path
 from ...solvers.glm.penalties import elastic_net_penalty
 from ...stats.error_rates import CROSS_VALIDATED
 from ...stats.gene_scores import effective_sample_size
-from ..base import Floats, LinearGeneClassifier, TrainingData, imputed
-from ..folds import Split
+from ..base import Floats, LinearGeneClassifier, TrainingData
+from ..resampling import Split
 from .path import Problem
 
 _CONSTANT = 1e-9  # Log odds that vary less than this come from a model without genes.
@@ -33,8 +33,7 @@ def calibrate(
     ``fold_scores`` are the scores of all samples, from the model refitted on each training fold.
     Returns the factor.
     """
-    used = np.flatnonzero(model.coef_[0])
-    scores = imputed(data.X, used, model.gene_means_) @ model.coef_[0, used]
+    scores = model._gene_scores(data.X)
     terms = np.column_stack([np.ones(len(scores)), data.covariates])
     explained = _regression(scores, terms, data.weights)
     spread = _spread(scores - terms @ explained, data.weights)
@@ -47,7 +46,7 @@ def calibrate(
     others += slope * gap * _regression(data.y - 0.5, terms, data.weights)
     model.coef_, model.intercept_ = factor * model.coef_, others[:1]
     if len(others) > 1:
-        model.covariate_coef_ = model.covariate_coef_ * 0 + others[1:]
+        model._covariate_coef = others[1:]
     return float(factor)
 
 

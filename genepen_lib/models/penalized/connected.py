@@ -12,21 +12,18 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from ...checks import check_count, check_positive
-from ...data.networks.alignment import aligned_adjacency
 from ...errors import InputError
+from ...parallel import one_thread
 from ...solvers.glm.penalties import elastic_net_penalty
-from ...solvers.threads import one_blas_thread
 from ..base import Floats, TrainingData, parameters
-from .base import PenalizedModel, PenaltyMaker, fixed
+from .base import NetworkModel, PenaltyMaker, fixed
 from .path import Problem
 from .subnetwork_problem import ScoredSamples, SubnetworkProblem
 from .tuning import TunedModel, choose
 
 
 @parameters
-class _ConnectedModel(PenalizedModel):
-    network: Any
-
+class _ConnectedModel(NetworkModel):
     def _shape(self) -> tuple[int, int | None]:
         """The number of genes, and the most components that they may form."""
         raise NotImplementedError
@@ -39,8 +36,9 @@ class _ConnectedModel(PenalizedModel):
         self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None, batch: ArrayLike | None
     ) -> ScoredSamples:
         data, _, whole = super()._prepare(X, y, sample_weight, batch)
-        adjacency = aligned_adjacency(self.network, data.names, data.X.shape[1])
-        return ScoredSamples(data, data.weights, self.standardize, whole.design, adjacency)
+        return ScoredSamples(
+            data, data.weights, self.standardize, whole.design, self._adjacency(data)
+        )
 
     def _prepare(
         self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None, batch: ArrayLike | None = None
@@ -79,7 +77,6 @@ class ConnectedGenePEN(_ConnectedModel):
 
     Parameters
     ----------
-    network : as for ``GenePEN``.
     n_genes : how many genes to choose, links included. There are fewer only if the network's
         components hold no more.
     n_components : the most connected pieces that the genes may form. None lifts the constraint,
@@ -94,8 +91,6 @@ class ConnectedGenePEN(_ConnectedModel):
         their own (p > 0.05).
     z_scores_, inclusion_probabilities_ : each gene's own evidence, and its p. The probabilities
         rank genes; they add up to dozens of genes even if none differs.
-
-    ``PenalizedModel`` describes the other parameters and attributes.
     """
 
     n_genes: int = 50
@@ -103,7 +98,7 @@ class ConnectedGenePEN(_ConnectedModel):
     n_components: int | None = 1
     alpha: float = 0.1
 
-    @one_blas_thread
+    @one_thread
     def fit(
         self,
         X: Any,
@@ -135,7 +130,6 @@ class ConnectedGenePENCV(TunedModel, _ConnectedModel):
     n_genes, n_components, alphas : the values to try, or one value to fix a setting.
     rule : among models with those components, ``"best"``, or ``"1se"`` for the fewest genes
         within one standard error of the best.
-    cv, scoring, calibrate, random_state, n_jobs : as for ``PenalizedLogisticCV``.
 
     Attributes
     ----------
@@ -150,7 +144,7 @@ class ConnectedGenePENCV(TunedModel, _ConnectedModel):
     alphas: float | Sequence[float] = (1.0, 0.1, 0.01)
     scoring: str = "auc"
 
-    @one_blas_thread
+    @one_thread
     def fit(
         self,
         X: Any,
@@ -175,8 +169,7 @@ class ConnectedGenePENCV(TunedModel, _ConnectedModel):
 
         per_count = len(sizes) * len(alphas)
         first = choose(summary, self.scoring, "1se") // per_count * per_count
-        rivals = {name: values[first : first + per_count] for name, values in summary.items()}
-        chosen = first + choose(rivals, self.scoring, self.rule)
+        chosen = choose(summary, self.scoring, self.rule, first, first + per_count)
         self.n_components_, self.n_genes_, alpha = settings[chosen]
         table = pd.DataFrame(settings, columns=["n_components", "n_genes", "alpha"])
         self.cv_results_ = table.astype({"n_components": "Int64"}).assign(**summary)

@@ -6,10 +6,11 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from ...checks import check_positive
-from ...data.networks.alignment import aligned_adjacency
 from ...solvers.glm.penalties import elastic_net_penalty, network_lasso_penalty
+from ...solvers.glm.quadratic import Penalty
 from ..base import TrainingData, parameters
 from .base import (
+    NetworkModel,
     PenalizedLogistic,
     PenalizedModel,
     PenaltyMaker,
@@ -20,11 +21,6 @@ from .path import RegularizationPath
 from .tuned import PenalizedLogisticCV
 
 
-def _checked(l1_ratio: float) -> float:
-    check_positive("l1_ratio", l1_ratio, at_most=1)
-    return l1_ratio
-
-
 @parameters
 class _LassoPenalty(PenalizedModel):
     def _penalty_maker(self, data: TrainingData) -> PenaltyMaker:
@@ -32,23 +28,29 @@ class _LassoPenalty(PenalizedModel):
 
 
 @parameters
-class _ElasticNetPenalty(PenalizedModel):
+class _MixedPenalty(PenalizedModel):
+    """A lasso term and a quadratic one.
+
+    Parameters
+    ----------
+    l1_ratio : the lasso term's share, in (0, 1].
+    """
+
     _: KW_ONLY
     l1_ratio: float = 0.5
 
     def _penalty_maker(self, data: TrainingData) -> PenaltyMaker:
-        return fixed(elastic_net_penalty(data.X.shape[1], _checked(self.l1_ratio)))
+        check_positive("l1_ratio", self.l1_ratio, at_most=1)
+        return fixed(self._penalty(data))
+
+    def _penalty(self, data: TrainingData) -> Penalty:
+        return elastic_net_penalty(data.X.shape[1], self.l1_ratio)
 
 
 @parameters
-class _NetworkLassoPenalty(PenalizedModel):
-    network: Any
-    _: KW_ONLY
-    l1_ratio: float = 0.5
-
-    def _penalty_maker(self, data: TrainingData) -> PenaltyMaker:
-        adjacency = aligned_adjacency(self.network, data.names, data.X.shape[1])
-        return fixed(network_lasso_penalty(adjacency, _checked(self.l1_ratio)))
+class _NetworkLassoPenalty(_MixedPenalty, NetworkModel):
+    def _penalty(self, data: TrainingData) -> Penalty:
+        return network_lasso_penalty(self._adjacency(data), self.l1_ratio)
 
 
 @parameters
@@ -62,7 +64,7 @@ class LogisticLassoCV(PenalizedLogisticCV, _LassoPenalty):
 
 
 @parameters
-class LogisticElasticNet(PenalizedLogistic, _ElasticNetPenalty):
+class LogisticElasticNet(PenalizedLogistic, _MixedPenalty):
     """Logistic regression with the penalty α (l1_ratio ‖w‖₁ + (1 − l1_ratio)/2 ‖w‖²).
 
     α is glmnet's ``lambda``, and ``l1_ratio``, in (0, 1], its ``alpha``.
@@ -70,7 +72,7 @@ class LogisticElasticNet(PenalizedLogistic, _ElasticNetPenalty):
 
 
 @parameters
-class LogisticElasticNetCV(PenalizedLogisticCV, _ElasticNetPenalty):
+class LogisticElasticNetCV(PenalizedLogisticCV, _MixedPenalty):
     """``LogisticElasticNet`` with α tuned by cross-validation."""
 
 

@@ -4,20 +4,17 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from ...data.networks.alignment import aligned_adjacency
 from ...solvers.glm.penalties import genepen_penalty
 from ..base import TrainingData, parameters
-from .base import PenalizedLogistic, PenalizedModel, PenaltyMaker, fixed, path_of
+from .base import NetworkModel, PenalizedLogistic, PenaltyMaker, fixed, path_of
 from .path import RegularizationPath
 from .tuned import PenalizedLogisticCV
 
 
 @parameters
-class _GenePENPenalty(PenalizedModel):
-    network: Any
-
+class _GenePENPenalty(NetworkModel):
     def _penalty_maker(self, data: TrainingData) -> PenaltyMaker:
-        return fixed(genepen_penalty(aligned_adjacency(self.network, data.names, data.X.shape[1])))
+        return fixed(genepen_penalty(self._adjacency(data)))
 
 
 @parameters
@@ -26,15 +23,7 @@ class GenePEN(PenalizedLogistic, _GenePENPenalty):
 
     L is the Laplacian of ``network`` on the genes of X, and Δ its largest degree. No α selects
     nothing: as α grows the weights shrink, and the selection settles on a few genes.
-
-    Parameters
-    ----------
-    network : a ``Network``, NetworkX graph, edge DataFrame or adjacency matrix. It is matched to
-        a DataFrame's columns by name, and a column that it lacks is an isolated gene.
-    alpha : the paper's λ. None takes the middle of the path.
-
-    ``PenalizedLogistic`` and ``PenalizedModel`` describe the other parameters and the fitted
-    attributes.
+    α is the paper's λ.
     """
 
 

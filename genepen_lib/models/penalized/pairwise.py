@@ -9,7 +9,6 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from ...data.networks.alignment import aligned_adjacency
 from ...errors import InputError, examples
 from ...solvers.glm.penalties import (
     correlation_pen_penalty,
@@ -17,7 +16,7 @@ from ...solvers.glm.penalties import (
     pairwise_penalty,
 )
 from ..base import TrainingData, parameters
-from .base import PenalizedLogistic, PenalizedModel, PenaltyMaker, fixed, path_of
+from .base import NetworkModel, PenalizedLogistic, PenalizedModel, PenaltyMaker, fixed, path_of
 from .path import RegularizationPath
 from .tuned import PenalizedLogisticCV
 
@@ -29,16 +28,22 @@ class _CorrelationPenalty(PenalizedModel):
 
 
 @parameters
-class _GraphPenalty(PenalizedModel):
-    network: Any
-
+class _GraphPenalty(NetworkModel):
     def _penalty_maker(self, data: TrainingData) -> PenaltyMaker:
-        adjacency = aligned_adjacency(self.network, data.names, data.X.shape[1])
-        return fixed(graph_pen_penalty(adjacency))
+        return fixed(graph_pen_penalty(self._adjacency(data)))
 
 
 @parameters
 class _OwnPenalty(PenalizedModel):
+    """The user's own P.
+
+    Parameters
+    ----------
+    matrix : a sparse or dense matrix in the order of the genes of X, a DataFrame that is matched
+        by name, or a function from the genes' names to one of those.
+    constant : added to every entry, so that ``matrix`` can stay sparse.
+    """
+
     matrix: Any
     _: KW_ONLY
     constant: float = 0.0
@@ -100,12 +105,6 @@ class PairwiseElasticNet(PenalizedLogistic, _OwnPenalty):
 
     P is refused unless it is symmetric and positive semidefinite with no negative entry, which
     is when the penalty is convex.
-
-    Parameters
-    ----------
-    matrix : a sparse or dense matrix in the order of the genes of X, a DataFrame that is matched
-        by name, or a function from the genes' names to one of those.
-    constant : added to every entry, so that ``matrix`` can stay sparse.
     """
 
 

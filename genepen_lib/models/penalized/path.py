@@ -11,12 +11,13 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import linalg, sparse
 
+from ...data.missing import imputed
 from ...errors import SeparationWarning
 from ...solvers.glm.design import Design, make_design
 from ...solvers.glm.path import PathSolution, largest_alpha, null_residuals
 from ...solvers.glm.penalties import elastic_net_penalty
 from ...solvers.glm.quadratic import Penalty
-from ..base import Floats, GeneEstimator, TrainingData, imputed
+from ..base import Floats, GeneEstimator, TrainingData
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +26,8 @@ class RegularizationPath:
 
     Attributes
     ----------
-    alphas, intercepts, dual_gaps, n_iter : one value per α.
+    alphas, intercepts : one value per α.
+    dual_gaps, n_iter : each solution's certificate, and its Newton steps.
     sparse_coefs : α × genes, in CSR form. ``coefs`` is the same as an array.
     covariate_coefs : α × encoded covariates.
     gene_means, gene_scales : what each gene was centred on and divided by.
@@ -63,7 +65,7 @@ class RegularizationPath:
         coefs = self.sparse_coefs
         used, columns = np.unique(coefs.indices, return_inverse=True)
         narrow = sparse.csr_array((coefs.data, columns, coefs.indptr), (coefs.shape[0], len(used)))
-        from_genes = (narrow @ imputed(values, used, self.gene_means).T).T
+        from_genes = (narrow @ imputed(values[:, used], self.gene_means[used]).T).T
         return from_genes + covariates @ self.covariate_coefs.T + self.intercepts
 
 

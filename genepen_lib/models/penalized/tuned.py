@@ -1,5 +1,6 @@
 """Penalised logistic regression with α chosen by cross-validation."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import KW_ONLY
 from typing import Any, Self
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ...solvers.threads import one_blas_thread
+from ...parallel import one_thread
 from ..base import Floats, parameters
 from .base import alpha_grid
 from .path import Problem
@@ -33,7 +34,7 @@ class PenalizedLogisticCV(TunedModel):
     n_alphas: int = 100
     alpha_min_ratio: float | None = None
 
-    @one_blas_thread
+    @one_thread
     def fit(
         self,
         X: Any,
@@ -56,8 +57,7 @@ class PenalizedLogisticCV(TunedModel):
 
         search = self._search(data, groups, len(path.alphas), fit_fold)
         first = int(np.argmax(path.n_genes > 0))  # A model without genes would call all alike.
-        rivals = {name: values[first:] for name, values in search.summary.items()}
-        chosen = first + choose(rivals, self.scoring, self.rule)
+        chosen = choose(search.summary, self.scoring, self.rule, first)
         self._adopt(path, chosen)
         self._calibrate(data, search, chosen)
         self.path_, self.alphas_ = path, path.alphas
@@ -65,6 +65,27 @@ class PenalizedLogisticCV(TunedModel):
             {"alpha": path.alphas, "n_genes": path.n_genes, **search.summary}
         )
         return self
+
+    def at_size(self, n_genes: int, refit: Callable[[Self], Self]) -> Self:
+        """The path's smallest model of that size or more, cut to its largest standardised weights.
+
+        ``is_cut_`` marks one that was much larger. If the path has none, it gives its largest.
+        """
+        sizes = self.path_.n_genes
+        row = int(np.argmax(sizes == sizes[sizes >= min(n_genes, sizes.max())].min()))
+        sized = copy(self)
+        sized._adopt(self.path_, row)
+        coef = sized.coef_[0]
+        used = np.flatnonzero(coef)
+        dropped = used[
+            np.argsort(-np.abs(coef[used] * self.gene_scales_[used]), kind="stable")[n_genes:]
+        ]
+        sized.intercept_ += coef[dropped] @ self.gene_means_[dropped]
+        coef[dropped] = 0
+        sized.selected_genes_ = self.genes_[coef != 0]
+        sized.is_cut_ = bool(sizes[row] > max(1.5 * n_genes, n_genes + 3))  # A step adds a few.
+        del sized.calibration_factor_
+        return sized
 
     def _chosen(self) -> dict[str, Any]:
         return {"alphas": [self.alpha_]}

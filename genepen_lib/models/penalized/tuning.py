@@ -5,19 +5,19 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
-from joblib import Parallel, delayed
-from numpy.typing import ArrayLike, NDArray
-from sklearn.base import clone
-from sklearn.model_selection import check_cv
+from numpy.typing import ArrayLike
 
 from ...checks import check_choice
+from ...data.outcome import Outcome
 from ...errors import InputError
-from ...stats.auc import auc_of_columns
+from ...stats.metrics import AUC, DEVIANCE
 from ..base import Floats, TrainingData, parameters
-from ..folds import Seed, Split, make_folds
+from ..resampling import Resampling, Rows, Seed, Split
 from .base import PenalizedModel
 from .calibration import calibrate
 
+Summary = dict[str, Floats]  # By candidate: each scoring's mean over the folds, and its error
+SCORINGS = {metric.name: metric for metric in (AUC, DEVIANCE)}
 _TIE = 1e-12  # Mean AUCs this close differ only by rounding.
 
 
@@ -27,7 +27,7 @@ class Search:
 
     splits: list[Split]
     log_odds: list[Floats]
-    summary: dict[str, Floats]
+    summary: Summary
 
 
 @parameters
@@ -61,10 +61,9 @@ class TunedModel(PenalizedModel):
     n_jobs: int | None = None
 
     def frozen(self) -> Self:
-        """An unfitted copy whose only candidate is the one that this model chose."""
-        settled = clone(self)
+        settled = super().frozen()
         # The cap guided the tuning. On other samples, the chosen settings stand without it.
-        vars(settled).update(self._chosen(), max_genes=None, calibrate=False, cv=())
+        settled.__dict__.update(self._chosen(), max_genes=None, calibrate=False, cv=())
         return settled
 
     def _chosen(self) -> dict[str, Any]:
@@ -78,17 +77,39 @@ class TunedModel(PenalizedModel):
         fit_candidates: Callable[[Floats], Floats],
     ) -> Search:
         """``fit_candidates`` takes a fold's sample weights, and gives its log odds."""
-        splits = inner_splits(self.cv, data, groups, self.random_state)
-        if not splits and (n_candidates > 1 or self.calibrate):
+        resampling = self._resampling(data, groups)
+        if not resampling.splits and (n_candidates > 1 or self.calibrate):
             raise InputError("cv gives no folds to tune on.")
-        log_odds = Parallel(self.n_jobs, prefer="threads")(
-            delayed(fit_candidates)(training_weights(data, train)) for train, _ in splits
-        )
-        scores = [
-            fold_scores(data.y[test], values[test], data.weights[test])
-            for (_, test), values in zip(splits, log_odds, strict=True)
-        ]
-        return Search(splits, log_odds, summarize_folds(np.reshape(scores, (-1, 2, n_candidates))))
+
+        def fit_fold(train: Rows, _: Rows) -> Floats:
+            # The solver skips samples without weight, so X need not be copied.
+            weights = data.weights * np.bincount(train, minlength=len(data.y))
+            if not np.bincount(data.y, weights).all():
+                raise InputError("A training fold of cv holds only one class.")
+            return fit_candidates(weights)
+
+        log_odds = resampling.run(fit_fold, n_jobs=self.n_jobs, prefer="threads")
+        summary: Summary = {}
+        for name, metric in SCORINGS.items():
+            by_fold = [
+                metric.score(data.y[test], values[test], data.weights[test])
+                for (_, test), values in zip(resampling.splits, log_odds, strict=True)
+                if len(set(data.y[test][data.weights[test] > 0])) > (metric is AUC)
+            ]
+            count, missing = len(by_fold), np.full(n_candidates, np.nan)
+            summary[name] = np.mean(by_fold, axis=0) if count else missing
+            summary[f"{name}_se"] = (
+                np.std(by_fold, axis=0, ddof=1) / count**0.5 if count > 1 else missing
+            )
+        return Search(resampling.splits, log_odds, summary)
+
+    def _resampling(self, data: TrainingData, groups: ArrayLike | None) -> Resampling:
+        outcome = Outcome.of(data.y, groups)
+        if not isinstance(self.cv, int | np.integer):
+            return Resampling.of(outcome, self.cv)
+        rows = np.flatnonzero(data.weights)
+        splits = Resampling.of(outcome[rows], self.cv, seed=self.random_state).splits
+        return Resampling(outcome, [(rows[train], rows[test]) for train, test in splits])
 
     def _calibrate(self, data: TrainingData, search: Search, chosen: int) -> None:
         check_choice("calibrate", self.calibrate, (True, False))
@@ -98,68 +119,19 @@ class TunedModel(PenalizedModel):
             self.calibration_factor_ = calibrate(self, data, search.splits, scores)
 
 
-def inner_splits(cv: Any, data: TrainingData, groups: ArrayLike | None, seed: Seed) -> list[Split]:
-    """Folds from a number, a scikit-learn splitter or a list of (train, test) pairs."""
-    if not isinstance(cv, int | np.integer):
-        return list(check_cv(cv).split(data.X, data.y, groups))
-    if cv < 2:
-        raise InputError(f"cv must be 2 or more folds, not {cv}.")
-    rows = np.flatnonzero(data.weights)
-    if groups is not None and len(np.asarray(groups)) != len(data.y):
-        raise InputError("groups must name one patient for each sample.")
-    patients = None if groups is None else np.asarray(groups)[rows]
-    splits = make_folds(data.y[rows], patients, int(cv), seed=seed)
-    return [(rows[train], rows[test]) for train, test in splits]
-
-
-def training_weights(data: TrainingData, train: NDArray[np.intp]) -> Floats:
-    """Weights of zero outside a fold. The solver skips those samples, so X need not be copied."""
-    weights = data.weights * np.bincount(train, minlength=len(data.y))
-    if not np.bincount(data.y, weights).all():
-        raise InputError("A training fold of cv holds only one class.")
-    return weights
-
-
-def fold_scores(y: Any, log_odds: Floats, weights: Floats) -> Floats:
-    """Two rows, AUC and deviance, with a value for each column of ``log_odds``.
-
-    The AUC is NaN if the fold has one class only.
-    """
-    scores = np.full((2, log_odds.shape[1]), np.nan)
-    if np.bincount(y, weights, minlength=2).all():
-        scores[0] = auc_of_columns(y, log_odds, weights)
-    if weights.any():
-        errors = np.where(y[:, None] == 1, -log_odds, log_odds)
-        scores[1] = 2 * weights @ np.logaddexp(0, errors) / weights.sum()
-    return scores
-
-
-def summarize_folds(scores: Floats) -> dict[str, Floats]:
-    """Means and standard errors over the first axis of stacked ``fold_scores``."""
-    summary = {}
-    for name, by_fold in zip(("auc", "deviance"), scores.swapaxes(0, 1), strict=True):
-        by_fold = by_fold[~np.isnan(by_fold[:, 0])]
-        missing, count = np.full(by_fold.shape[1], np.nan), len(by_fold)
-        summary[name] = by_fold.mean(axis=0) if count else missing
-        summary[f"{name}_se"] = by_fold.std(axis=0, ddof=1) / count**0.5 if count > 1 else missing
-    return summary
-
-
-def choose(summary: dict[str, Floats], scoring: str = "auc", rule: str = "best") -> int:
-    """The position of the chosen candidate, where simpler candidates come first.
+def choose(
+    summary: Summary, scoring: str, rule: str, first: int = 0, stop: int | None = None
+) -> int:
+    """The chosen candidate of those from ``first`` to ``stop``, where simpler ones come first.
 
     Ties in AUC go to the lower deviance. ``"1se"`` takes the first candidate within one standard
     error of the best.
     """
-    check_choice("scoring", scoring, ("auc", "deviance"))
+    check_choice("scoring", scoring, SCORINGS)
     check_choice("rule", rule, ("best", "1se"))
-    if len(summary["auc"]) == 1:
-        return 0
-    if np.isnan(summary["auc"]).all():
-        scoring = "deviance"
-    merit = summary["auc"] if scoring == "auc" else -summary["deviance"]
-    best = int(np.argmin(np.where(merit >= merit.max() - _TIE, summary["deviance"], np.inf)))
-    if rule == "best":
-        return best
-    error = np.nan_to_num(summary[f"{scoring}_se"][best])
-    return int(np.argmax(merit >= merit[best] - error - _TIE))
+    rivals = {name: values[first:stop] for name, values in summary.items()}
+    scoring = "deviance" if np.isnan(rivals[scoring]).all() else scoring
+    merit = np.nan_to_num(SCORINGS[scoring].sign * rivals[scoring])
+    best = np.argmin(np.where(merit >= merit.max() - _TIE, rivals["deviance"], np.inf))
+    margin = np.nan_to_num(rivals[f"{scoring}_se"][best])
+    return first + int(best if rule == "best" else np.argmax(merit >= merit[best] - margin - _TIE))

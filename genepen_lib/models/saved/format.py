@@ -6,14 +6,13 @@ meaning needs a new ``FORMAT_VERSION``, and a conversion from the old one in ``p
 
 import json
 from collections import Counter
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from ...data.preprocessing import Normalization
-from ...data.scaling import Scale
+from ...data.preprocessing import Preprocessor
+from ...data.samples.covariates import CovariateEncoder
 from ...errors import InputError, examples
-from ..covariates import CovariateEncoder
 
 FORMAT_VERSION = 1
 
@@ -75,19 +74,6 @@ class Training(_Record):
     level_sd: float = Field(ge=0)
 
 
-class Preprocessing(_Record):
-    """What ``load_samples`` needs of a study's record. A simulated study has none."""
-
-    scale: Scale
-    detected_scale: Scale
-    normalize: Normalization
-    log_offset: Literal[0, 1]
-    reference: Annotated[list[float], Field(min_length=1)] | None
-    standardize_samples: bool
-    n_rows: int
-    features: dict[str, Annotated[list[str], Field(min_length=1)]]
-
-
 class ModelFile(_Record):
     """Log odds of a case = intercept + Σ weight × value, over genes and encoded covariates."""
 
@@ -109,8 +95,7 @@ class ModelFile(_Record):
     @field_validator("preprocessing")
     @classmethod
     def _usable(cls, record: dict[str, Any]) -> dict[str, Any]:
-        if record:
-            Preprocessing.model_validate(record)
+        Preprocessor.from_record(record)
         return record
 
     @model_validator(mode="after")

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import expit
 
 from ...data.io.writing import write_text
+from ...data.missing import imputed
 from ...errors import InputError, examples
 from .format import ModelFile, ModelGene
 from .training_profile import MIN_COHORT, Floats, TrainingProfile, far_from_cohort
@@ -102,7 +103,7 @@ class SavedModel:
             notes.append(_restandardizing_note(case_share, controls))
 
         coverage = self._coverage(values)
-        scores = np.where(np.isnan(values), self.stored_genes["imputed"], values) @ self._weights
+        scores = imputed(values, self.stored_genes["imputed"].to_numpy()) @ self._weights
         gaps: list[str] = []
         terms, covariate_faults = self._covariate_terms(covariates, X.index, gaps)
         faults = [

@@ -15,10 +15,11 @@ from ...data.io.tables import open_text
 from ...data.preprocessing import cut_preprocessing
 from ...data.samples.batches import without_batches
 from ...data.study import Study
-from ...errors import InputError, SeparationWarning, examples
+from ...errors import FewerFoldsWarning, InputError, SeparationWarning, examples
 from ...parameter_types import InputFile
-from ..folds import FewerFoldsWarning, make_folds
+from ..base import Floats
 from ..penalized import calibration
+from ..resampling import Resampling, Rows
 from .format import Covariates, GeneSummary, ModelFile, ModelGene, parse_model
 from .saved_model import SavedModel
 from .training_profile import summarise_genes, summarise_training
@@ -66,8 +67,7 @@ def as_saved_model(model: Any, study: Study, calibrate: bool = True) -> SavedMod
     genes = summary[: len(used)].assign(
         weight=sign * model.coef_[0, used], imputed=model.gene_means_[used]
     )
-    values = stored.to_numpy(dtype=float)[:, : len(used)]
-    scores = np.where(np.isnan(values), model.gene_means_[used], values) @ model.coef_[0, used]
+    scores = model._gene_scores(X.to_numpy(dtype=float))
     modules = getattr(model, "modules_", {})
     return SavedModel(
         ModelFile(
@@ -108,7 +108,7 @@ def _training_columns(model: Any, study: Study) -> pd.DataFrame:
 def _calibrated(model: Any, study: Study, X: pd.DataFrame, sign: int) -> Any:
     """A copy of the model, rescaled by how its refits score held-out samples."""
     y = model.classes_[study.y.to_numpy() if sign == 1 else 1 - study.y.to_numpy()]
-    if min(study.y.sum(), (1 - study.y).sum()) < 3:
+    if study.outcome.informative_size < 3:
         raise InputError(
             "Calibrating a model takes 3 or more samples in each class. To save it with "
             "probabilities that are not fit to use, pass calibrate=False."
@@ -121,18 +121,19 @@ def _calibrated(model: Any, study: Study, X: pd.DataFrame, sign: int) -> Any:
         refit.covariates = None
     given = X if model._columns is not None else X.to_numpy()
     data = clone(refit)._training_data(given, y, batch=batch)
+
+    def scores_of_refit(train: Rows, _: Rows) -> Floats:
+        batches = None if batch is None else batch[train]
+        fitted = clone(refit).fit(given.take(train, axis=0), y[train], batch=batches)
+        return fitted.decision_function(given)
+
     with warnings.catch_warnings():
         for category in FewerFoldsWarning, SeparationWarning:
             warnings.simplefilter("ignore", category)
-        splits = make_folds(y, study.groups, 10, min(max(HELD_OUT_SCORES // len(y), 1), 5))
-        scores = [
-            clone(refit)
-            .fit(given.take(train, axis=0), y[train], batch=None if batch is None else batch[train])
-            .decision_function(given)
-            for train, _ in splits
-        ]
+        folds = Resampling.of(study.outcome, 10, min(max(HELD_OUT_SCORES // len(y), 1), 5))
+        scores = folds.run(scores_of_refit, prefer="threads")
     scaled = copy(model)
-    scaled.calibration_factor_ = calibration.calibrate(scaled, data, splits, scores)
+    scaled.calibration_factor_ = calibration.calibrate(scaled, data, folds.splits, scores)
     if names and not data.covariates.size:
         means = list(model.covariate_encoder_.means.values())
         scaled.intercept_ = scaled.intercept_ - model.covariate_coef_ @ means * model.coef_.any()

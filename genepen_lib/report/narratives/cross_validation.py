@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
+from ...methods import COVARIATES_ONLY, method_label
 from ...studies.comparison import Comparison
-from ...studies.methods import COVARIATES_ONLY, independent_samples, method_label
 from ...wording import counted, listed
 
 FEW_SAMPLES = 15  # In the smaller class
@@ -63,9 +63,9 @@ def _accuracy(comparison: Comparison) -> Iterator[str]:
         )
     if not _genes_predict(comparison):
         yield "The genes below are not shown to predict: they are leads at best, not biomarkers."
-    smallest = min(independent_samples(study))
+    smallest = study.outcome.informative_size
     if smallest < FEW_SAMPLES:
-        units = "samples" if study.groups is None else "patients"
+        units = study.outcome.units
         yield f"With only {smallest} {units} in the smaller class, every figure here is rough."
 
 
@@ -182,11 +182,13 @@ def _planted(comparison: Comparison, genes: pd.DataFrame) -> Iterator[str]:
 def notices(comparison: Comparison, folds: int) -> list[str]:
     """Where the run differs from what was asked for."""
     said = [f"{method_label(m)} is left out. {why}" for m, why in comparison.left_out.items()]
-    if comparison.n_folds < folds:
-        said.append(f"The smaller class fills only {comparison.n_folds} of the {folds} folds.")
+    if comparison.resampling.n_folds < folds:
+        said.append(
+            f"The smaller class fills only {comparison.resampling.n_folds} of the {folds} folds."
+        )
     if COVARIATES_ONLY in comparison.models:
         n_weights = len(comparison.models[COVARIATES_ONLY].covariate_encoder_.means)
-        smallest = min(independent_samples(comparison.study))
+        smallest = comparison.study.outcome.informative_size
         effect = "If they separate a training set by themselves, its models select no gene."
         if comparison.aucs[COVARIATES_ONLY].mean() >= 0.9:
             said.append(f"The covariates all but determine the class. {effect}")
@@ -274,8 +276,8 @@ def methods_paragraph(comparison: Comparison, subsamples: int) -> str:
     sentences = [
         f"{listed(labels)} {'was' if len(labels) == 1 else 'were'} evaluated on "
         f"{len(study.y)} samples and {study.X.shape[1]:,} genes by nested, stratified "
-        f"{comparison.n_folds}-fold cross-validation "
-        f"({counted(comparison.repeats, 'repeat')}, seed {comparison.seed})"
+        f"{comparison.resampling.n_folds}-fold cross-validation "
+        f"({counted(comparison.resampling.repeats, 'repeat')}, seed {comparison.seed})"
         + ("." if study.groups is None else ", with each patient's samples kept in one fold."),
         "Imputation, standardisation, gene selection and tuning used the training fold only.",
         f"Tuning used an inner {comparison.inner_folds}-fold cross-validation, scored by deviance"

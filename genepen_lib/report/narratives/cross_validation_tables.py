@@ -3,9 +3,9 @@
 import networkx as nx
 import pandas as pd
 
+from ...methods import method_label
 from ...studies.comparison import Comparison
 from ...studies.gene_tables import subnetwork_graph
-from ...studies.methods import method_label
 from .cross_validation import featured_methods
 
 MOST_GENES_DRAWN = 200

@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from ...data.networks.network import Network
+from ...methods import method_label
 from ...plot.simulation import SIGNALS
-from ...studies.methods import method_label
 from ...studies.simulation_grid import METRICS, TOP_BY_T, interval_columns, summarize_runs
 from ..page.report import Report
 

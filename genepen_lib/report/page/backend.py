@@ -3,7 +3,7 @@
 from joblib import parallel_config
 
 from ...errors import InputError
-from ...studies.parallel import use_one_blas_thread
+from ...parallel import one_thread
 
 
 def use_workers(workers: int = -1, scheduler: str | None = None) -> parallel_config:
@@ -11,7 +11,7 @@ def use_workers(workers: int = -1, scheduler: str | None = None) -> parallel_con
 
     Used in a ``with`` statement, the choice ends with the block.
     """
-    use_one_blas_thread()
+    one_thread.__enter__()  # For the rest of the process
     if scheduler is None:
         return parallel_config("threading", n_jobs=workers)
     try:

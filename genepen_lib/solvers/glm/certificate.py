@@ -1,10 +1,9 @@
 """The optimality conditions and the duality gap."""
 
-import math
-
 from .compiled import kernel
 from .free_set import FreeSet
 from .linalg import dot
+from .loss import shrinking_cost
 
 
 @kernel
@@ -48,10 +47,6 @@ def duality_gap(free: FreeSet, alpha: float, ratio: float) -> float:
         total += values[slot]
     if free.l1 == 0:
         return max(alpha * (1 + ratio * ratio) * quadratic + linear, 0.0)
-    # Shrinking the residuals makes them feasible, at a Kullback–Leibler cost below this χ².
-    shrink = 1 / ratio
-    odds = 0.0
-    for i, residual in enumerate(free.residuals):
-        odds += residual * residual / max(free.curvatures[i], 1e-300)
+    shrink = 1 / ratio  # Makes the residuals feasible.
     gap = alpha * (free.l1 * total + (1 + shrink * shrink) * quadratic) + shrink * linear
-    return max(gap + math.pow(1 - shrink, 2) * odds, 0.0)
+    return max(gap + shrinking_cost(free.residuals, free.curvatures, shrink), 0.0)

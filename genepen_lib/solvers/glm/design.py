@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .compiled import Indices, Matrix, Matrix32, Vector, entry_point, kernel
+from .loss import encode_labels
 
 _GENES_PER_TILE = 32
 _CONSTANT = 1e-12  # A column that varies less than this share of its mean is constant.
@@ -18,7 +19,7 @@ class Design(NamedTuple):
     values: Vector  # The caller's X, flat.
     row_offsets: Indices
     gene_stride: int
-    labels: Vector  # ±1.
+    labels: Vector  # As the loss reads them.
     weights: Vector  # Sum to 1.
     unpenalized: Matrix  # The intercept's ones, then standardised covariates; one row each.
     means: Vector
@@ -48,7 +49,7 @@ def make_design(
         values=values,
         row_offsets=rows.astype(np.int64) * row_stride,
         gene_stride=gene_stride,
-        labels=np.where(y[rows] == 1, 1.0, -1.0),
+        labels=encode_labels(y[rows]),
         weights=weights[rows] / weights.sum(),
         unpenalized=np.ascontiguousarray(np.vstack([np.ones(len(rows)), covariates[rows].T])),
         means=np.empty(n_genes),

@@ -8,6 +8,7 @@ from .compiled import Indices, Matrix, Vector, kernel, record
 from .correlation import inverse_variance, moments_of, quadratic_forms
 from .design import Design, read_column
 from .linalg import add_multiple, combine_rows, copy, dot, factorize, row_dots, solve
+from .loss import differentiate, largest_approach
 from .quadratic import Penalty, clear, gather, scatter
 
 
@@ -178,44 +179,13 @@ def move(
 
 
 @kernel
-def loss(free: FreeSet, shift: Vector, step: float) -> float:
-    """The loss at ``margins + step * shift``."""
-    labels, weights, margins = free.labels, free.weights, free.margins
-    total = 0.0
-    for i in range(len(margins)):
-        error = -labels[i] * (margins[i] + step * shift[i])
-        total += weights[i] * (max(error, 0.0) + math.log1p(math.exp(-abs(error))))
-    return total
-
-
-@kernel
 def update_residuals(free: FreeSet) -> None:
-    labels, weights, margins = free.labels, free.weights, free.margins
-    residuals, curvatures = free.residuals, free.curvatures
-    for i in range(len(margins)):
-        curvatures[i] = math.exp(-abs(margins[i]))
-    for i in range(len(margins)):
-        likelier = 1 / (1 + curvatures[i])
-        rarer = curvatures[i] * likelier
-        residuals[i] = -labels[i] * weights[i] * (rarer if labels[i] * margins[i] > 0 else likelier)
-        curvatures[i] = weights[i] * rarer * likelier
+    differentiate(free.labels, free.weights, free.margins, free.residuals, free.curvatures)
 
 
 @kernel
 def update_slopes(free: FreeSet) -> None:
     row_dots(free.columns, free.size, len(free.margins), free.residuals, free.slopes)
-
-
-@kernel
-def largest_approach(free: FreeSet, shift: Vector) -> float:
-    """The largest move of a margin toward zero. Along the move, no curvature grows by more than
-    its exponential."""
-    margins = free.margins
-    largest = 0.0
-    for i in range(len(margins)):
-        if margins[i] * shift[i] < 0:
-            largest = max(largest, abs(shift[i]))
-    return largest
 
 
 @kernel
@@ -248,7 +218,7 @@ def fit_unpenalized(free: FreeSet) -> None:
         factorize(hessian, hessian)
         solve(hessian, count, step)
         combine_rows(columns, count, step, shift)
-        approach = largest_approach(free, shift)
+        approach = largest_approach(margins, shift)
         damping = math.log1p(approach) / approach if approach > 0 else 1.0  # Always descends.
         add_multiple(damping, step, free.values, count)
         add_multiple(damping, shift, margins, n_samples)

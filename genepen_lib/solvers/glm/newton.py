@@ -3,8 +3,9 @@
 import numpy as np
 
 from .compiled import Vector, kernel, record
-from .free_set import FreeSet, largest_approach, loss, move, multiply_penalty, remove_slot
+from .free_set import FreeSet, move, multiply_penalty, remove_slot
 from .linalg import combine_rows, copy, dot
+from .loss import largest_approach, loss_along
 from .preconditioner import Preconditioner, apply, exclude, position_of
 
 _SAFE_APPROACH = 0.5  # Margins that move less keep the quadratic model good enough to descend.
@@ -130,13 +131,13 @@ def _line_search(
         factor.debt += 1
     if length > (0.7 if bent else _reach(free, direction)):
         length = 1.0
-    approach = largest_approach(free, shift)
+    approach = largest_approach(free.margins, shift)
     if length * approach > _SAFE_APPROACH:
         factor.debt += length * approach
         penalty_slope = -gain - dot(free.residuals, shift, len(shift))
-        start = loss(free, shift, 0.0)
+        start = loss_along(free.labels, free.weights, free.margins, shift, 0.0)
         while length * approach > _SAFE_APPROACH:
-            change = loss(free, shift, length) - start
+            change = loss_along(free.labels, free.weights, free.margins, shift, length) - start
             change += length * (penalty_slope + length * penalty_curvature / 2)
             if change <= -1e-2 * length * gain:
                 break

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from scipy.special import expit
 from sklearn.exceptions import ConvergenceWarning
 
 from .design import Design
+from .loss import null_intercept, residuals_at
 from .penalties import elastic_net_penalty
 from .quadratic import Penalty
 from .walk import Solutions, walk
@@ -106,12 +106,12 @@ def largest_alpha(design: Design, penalty: Penalty) -> float:
 
 def null_residuals(design: Design) -> Floats:
     """The loss's derivative in each margin, with the unpenalised columns alone."""
-    is_case = design.labels > 0
     if len(design.unpenalized) == 1:
-        return design.weights * (design.weights @ is_case - is_case)
-    lasso = elastic_net_penalty(len(design.means), l1_ratio=1)
-    null = solve_path(design, lasso, np.array([design.deviations.max() + 1]))  # Selects nothing.
-    return design.weights * (expit(null.unpenalized[0] @ design.unpenalized) - is_case)
+        null = np.array([null_intercept(design.labels, design.weights)])
+    else:
+        lasso = elastic_net_penalty(len(design.means), l1_ratio=1)
+        null = solve_path(design, lasso, np.array([design.deviations.max() + 1])).unpenalized[0]
+    return residuals_at(design.labels, design.weights, null @ design.unpenalized)
 
 
 def _columns(design: Design, genes: NDArray) -> Floats:

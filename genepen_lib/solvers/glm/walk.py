@@ -13,7 +13,6 @@ from .free_set import (
     FreeSet,
     commit_gene,
     fit_unpenalized,
-    loss,
     make_free_set,
     multiply_penalty,
     slope_noise,
@@ -22,6 +21,7 @@ from .free_set import (
     update_slopes,
 )
 from .linalg import combine_rows, copy, dot
+from .loss import loss_along
 from .newton import Steps, make_steps, take_step
 from .preconditioner import Preconditioner, append, make_preconditioner, rebuild
 from .quadratic import Penalty
@@ -178,7 +178,8 @@ def _gap_when_stopped(
     demands, prices = assess_watched(screen, free, design, penalty, alpha)
     for position in range(len(demands)):
         ratio = max(ratio, demands[position] / prices[position])
-    objective = loss(free, free.margins, 0.0) + alpha * dot(free.values, free.pulls, free.size)
+    objective = loss_along(free.labels, free.weights, free.margins, free.margins, 0.0)
+    objective += alpha * dot(free.values, free.pulls, free.size)
     for slot in range(free.first_gene, free.size):
         objective += alpha * free.l1 * free.values[slot]
     gap = duality_gap(free, alpha, ratio)

@@ -16,6 +16,7 @@ from ...data.literature.pubmed import PubMed
 from ...data.simulate.studies import simulate_study
 from ...data.study import Study
 from ...errors import InputError
+from ...methods import method_label
 from ...models.penalized.genepen import GenePEN
 from ...parameter_types import InputFile
 from ..chosen_genes import ChosenGenes
@@ -23,7 +24,7 @@ from ..comparison import Comparison
 from ..cross_validation import nested_cross_validation
 from ..enrichment import differential_overlaps, differential_tables
 from ..literature import literature_evidence
-from ..methods import genes_at_size, method_label
+from ..selections import at_size
 from ..simulation_grid import run_simulation_grid
 from . import published
 from .claims import Claim, claims_table, listed, obstacle_of_simulation, stacked
@@ -258,8 +259,8 @@ def example_claims(
         reason = obstacle or f"No set named {EXAMPLE_SET!r} was given."
         return [differential.untested(reason), literature.untested(reason)]
     study = comparison.study
-    columns = genes_at_size(comparison.models["genepen"], published.GENEPEN_SELECTED)
-    chosen = ChosenGenes(study.X.columns[columns], {}, study.X.columns, "selected by GenePEN")
+    genes = at_size(comparison.models["genepen"], published.GENEPEN_SELECTED, study).selected_genes_
+    chosen = ChosenGenes(genes, {}, study.X.columns, "selected by GenePEN")
 
     def judged(claim: Claim, test: Mapping, caveat: str, if_empty: str) -> Claim:
         return claim.judged(

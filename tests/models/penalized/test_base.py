@@ -55,7 +55,7 @@ def study():
     return gp.Study(X, y, gp.as_network(graph).restrict(genes))
 
 
-@pytest.mark.filterwarnings("ignore::genepen_lib.models.folds.FewerFoldsWarning")
+@pytest.mark.filterwarnings("ignore::genepen_lib.errors.FewerFoldsWarning")
 @parametrize_with_checks(
     [getattr(gp, name)(*arguments) for name, arguments in ARGUMENTS.items()]
     + [getattr(gp, f"{name}CV")(*given, n_alphas=8, cv=3) for name, given in ARGUMENTS.items()]
@@ -268,10 +268,8 @@ def test_choice_rules():
         "deviance": np.array([1.3, 1.0, 0.9, 0.8, 0.7]),
         "deviance_se": np.full(5, 0.25),
     }
-    assert choose(summary) == 3
-    assert choose(summary, rule="1se") == 1
-    assert choose(summary, scoring="deviance") == 4
-    assert choose(summary, scoring="deviance", rule="1se") == 2
+    assert [choose(summary, "auc", rule) for rule in ("best", "1se")] == [3, 1]
+    assert [choose(summary, "deviance", rule) for rule in ("best", "1se")] == [4, 2]
 
 
 @pytest.mark.parametrize("p", [10, 120])

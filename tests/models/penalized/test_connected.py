@@ -30,7 +30,7 @@ def study():
     return simulated()
 
 
-@pytest.mark.filterwarnings("ignore::genepen_lib.models.folds.FewerFoldsWarning")
+@pytest.mark.filterwarnings("ignore::genepen_lib.errors.FewerFoldsWarning")
 @parametrize_with_checks(
     [
         gp.ConnectedGenePEN(CHAIN),

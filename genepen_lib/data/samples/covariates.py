@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..errors import InputError
+from ...errors import InputError
+from ..missing import imputed
 
 
 @dataclass
@@ -40,8 +41,17 @@ class CovariateEncoder:
             encoder.means[name] = float(mean)
         return encoder
 
+    @classmethod
+    def design(cls, covariates: pd.DataFrame) -> NDArray[np.float64]:
+        """These samples' own encoding, with each column at mean 0 and unit length."""
+        encoded = cls.from_training(covariates, np.ones(len(covariates))).transform(covariates)
+        centred = (encoded - encoded.mean(axis=0))[:, np.ptp(encoded, axis=0) > 0]
+        return centred / np.linalg.norm(centred, axis=0)
+
     def transform(self, covariates: pd.DataFrame) -> NDArray[np.float64]:
         """Samples × encoded covariates, in the order of ``means``."""
+        if not self.means:
+            return np.empty((len(covariates), 0))
         covariates = covariates.copy()
         for name, levels in self.levels.items():
             if levels:
@@ -49,10 +59,9 @@ class CovariateEncoder:
                 commonest = levels[np.argmax(np.round([1 - sum(shares), *shares], 12))]
                 column = covariates[name]
                 covariates[name] = column.astype(str).where(column.notna(), commonest)
-        encoded = np.empty((len(covariates), len(self.means)))
-        for position, (name, values) in enumerate(self._encode(covariates).items()):
-            encoded[:, position] = np.where(np.isnan(values), self.means[name], values)
-        return encoded
+        encoded = self._encode(covariates)
+        rows = np.reshape([encoded[name] for name in self.means], (len(encoded), len(covariates)))
+        return imputed(np.ascontiguousarray(rows.T), np.array([*self.means.values()]))
 
     def _encode(self, covariates: pd.DataFrame) -> dict[str, NDArray[np.float64]]:
         encoded = {}

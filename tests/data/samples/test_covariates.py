@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from genepen_lib.models.covariates import CovariateEncoder
+from genepen_lib.data.samples.covariates import CovariateEncoder
 
 
 @pytest.mark.parametrize("dtype", [object, "string", "category"])

@@ -5,7 +5,7 @@ import pytest
 from joblib import parallel_config
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from genepen_lib.studies.parallel import run_tasks
+from genepen_lib.parallel import one_thread, run_tasks
 
 
 def blas_work(seed):
@@ -44,3 +44,19 @@ def test_an_error_in_a_task_reaches_the_caller():
     with pytest.raises(ZeroDivisionError):
         run_tasks(lambda number: 1 / number, [1, 0])
     assert run_tasks(abs, []) == []
+
+
+def blas_threads():
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+
+def test_the_limit_lasts_until_the_last_user_leaves_even_by_an_error():
+    with threadpool_limits(2):
+        before = blas_threads()
+        with pytest.raises(KeyError), one_thread:
+            with one_thread:
+                pass
+            inside = blas_threads()
+            raise KeyError
+        assert blas_threads() == before
+    assert 1 in inside

@@ -1,0 +1,85 @@
+"""The registry of methods. It imports no estimator, so that the command can read it quickly."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
+
+from .errors import InputError, suggestion
+
+# Okabe and Ito's colours, which stay apart under colour blindness, with a darker yellow.
+PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#6B5B95", "#8C7A1E")
+COVARIATES_ONLY = "covariates_only"  # The baseline of a study with covariates, and no method
+
+
+@dataclass(frozen=True)
+class Method:
+    """A way to fit a study.
+
+    Attributes
+    ----------
+    key : its name in calls, parameter files and tables. Letter case does not matter.
+    label : its name in reports.
+    factory : its estimator's class, or that class's name in ``genepen_lib``. It is given the
+        study's ``network`` if it needs one, and ``covariates`` and ``cv`` if it takes them.
+    needs_network : whether it is refused on a study without a network.
+    size : the parameter that sets how many genes or seeds it takes, if it does not choose itself.
+        Such a method is compared only when it is named.
+    colour : its colour in figures.
+    """
+
+    key: str
+    label: str
+    factory: Callable[..., Any] | str
+    needs_network: bool = False
+    size: str | None = None
+    colour: str = PALETTE[-1]
+
+    @property
+    def estimator_class(self) -> Callable[..., Any]:
+        named = isinstance(self.factory, str)
+        return resolve_name(f"genepen_lib:{self.factory}") if named else self.factory  # type: ignore[return-value]
+
+
+METHODS: dict[str, Method] = {}
+
+
+def register_method(method: Method) -> None:
+    """Make a method known by its key to every study in this process."""
+    METHODS[_known_key(method.key) or method.key] = method
+
+
+def find_method(key: str) -> Method:
+    if (known := _known_key(key)) is None:
+        raise InputError(f"Unknown method {key!r}. {suggestion(key, METHODS)}")
+    return METHODS[known]
+
+
+def method_label(key: str) -> str:
+    """The name to print. A user's own classifier keeps the name it was given."""
+    if known := _known_key(key):
+        return METHODS[known].label
+    return "Covariates only" if key == COVARIATES_ONLY else key
+
+
+def _known_key(key: str) -> str | None:
+    return next((known for known in METHODS if known.lower() == str(key).lower()), None)
+
+
+for _method in (
+    Method("genepen", "GenePEN", "GenePENCV", True, colour=PALETTE[0]),
+    Method("connected_genepen", "Connected GenePEN", "ConnectedGenePENCV", True, colour=PALETTE[1]),
+    Method("elastic_net", "Elastic net", "LogisticElasticNetCV", colour=PALETTE[3]),
+    Method("lasso", "Lasso", "LogisticLassoCV", colour=PALETTE[2]),
+    Method("correlation_pen", "Correlation PEN", "CorrelationPENCV", colour=PALETTE[4]),
+    Method("graph_pen", "Graph PEN", "GraphPENCV", True, colour=PALETTE[5]),
+    Method("network_lasso", "Network lasso", "NetworkLassoCV", True, colour=PALETTE[6]),
+    Method("MLDA", "MLDA", "ModuleLDA", size="n_seeds", colour=PALETTE[0]),
+    Method("MPCLR", "MPCLR", "ModulePCLogistic", size="n_seeds", colour=PALETTE[1]),
+    Method("DLDA", "DLDA", "DiagonalLDA", size="n_genes", colour=PALETTE[2]),
+    Method("DQDA", "DQDA", "DiagonalQDA", size="n_genes", colour=PALETTE[3]),
+    Method("SVM", "SVM", "LinearSVM", size="n_genes", colour=PALETTE[5]),
+    Method("1NN", "1NN", "NearestNeighbor", size="n_genes", colour=PALETTE[4]),
+    Method("Tree", "Tree", "ClassificationTree", size="n_genes", colour=PALETTE[6]),
+):
+    register_method(_method)

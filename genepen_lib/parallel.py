@@ -1,0 +1,85 @@
+"""Independent tasks on joblib's active backend, with the same results on any of them."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterable
+from contextlib import ContextDecorator, ExitStack
+from functools import lru_cache, partial
+from typing import TypeVar
+
+import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the thread limit reaches it)
+from joblib import Parallel, delayed, parallel_config
+from threadpoolctl import ThreadpoolController
+from tqdm import tqdm
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_thread = threading.local()
+
+
+class _OneThread(ContextDecorator):
+    """Keeps BLAS and OpenMP on one thread, until the last of the process's users leaves.
+
+    Our products are small, so more threads gain little on an idle machine and cost several times
+    the work on a busy one. One thread also adds in a fixed order.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._users, self._limit = threading.Lock(), 0, ExitStack()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if self._users == 0:
+                self._limit.enter_context(_libraries(len(sys.modules)).limit(limits=1))
+            self._users += 1
+
+    def __exit__(self, *exception: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if self._users == 0:
+                self._limit.close()
+
+
+@lru_cache(maxsize=1)
+def _libraries(n_modules: int) -> ThreadpoolController:
+    """The search is slow, and only an import can bring a new library."""
+    return ThreadpoolController()
+
+
+one_thread = _OneThread()
+
+
+@one_thread
+def run_tasks(
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    description: str | None = None,
+    n_jobs: int | None = None,
+    prefer: str | None = None,
+) -> list[Result]:
+    """``[function(item) for item in items]`` in parallel, with a progress bar if described.
+
+    Each task gets one thread, and parallel calls inside a task run in sequence. So cores are not
+    oversubscribed, and sums are added in the same order for any number of workers.
+    """
+    if getattr(_thread, "in_task", False):
+        return [function(item) for item in items]
+    # Bound, not passed: Dask scatters large arguments, and loses them when a worker dies.
+    tasks = [delayed(partial(_run_task, function, item))() for item in items]
+    results = Parallel(n_jobs, return_as="generator", prefer=prefer)(tasks)
+    if description:
+        form = "  {desc} {bar:24} {n_fmt}/{total_fmt} [{elapsed}<{remaining}]"
+        results = tqdm(
+            results, description, len(tasks), delay=0.5, mininterval=0.5, bar_format=form
+        )
+    return list(results)
+
+
+def _run_task(function: Callable[[Item], Result], item: Item) -> Result:
+    _thread.in_task = True
+    try:
+        with one_thread, parallel_config(backend="sequential"):
+            return function(item)
+    finally:
+        _thread.in_task = False
