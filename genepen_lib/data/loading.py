@@ -1,30 +1,28 @@
 """Load a study: expression, samples and network, matched by name."""
 
-from dataclasses import asdict, replace
-from os import PathLike
-from typing import Any, Literal
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any, Literal, TypeVar
 
-import numpy as np
 import pandas as pd
 
-from ..checks import check_choice
-from ..errors import InputError, examples
+from ..errors import InputError
 from ..parameter_types import Count, InputFile, Share
-from . import preprocessing, scaling
-from .genes.identifiers import Change, read_hgnc
-from .genes.probes import Probes, assign_genes, gene_entries
+from .genes.identifiers import Change
+from .genes.probes import Probes, assign_genes, drop_mostly_missing
 from .io.expression_files import Expression, Format, drop_tallies
-from .io.network_files import NetworkFormat, read_network, rename_genes
-from .io.sample_tables import Samples, read_with_samples
-from .io.tables import match_column
-from .networks.alignment import MIN_SHARED_GENES, as_network
+from .io.network_files import NetworkFormat, rename_genes
+from .io.sample_tables import Samples
 from .networks.network import Network
-from .preprocessing import Collapse, Normalization
-from .samples import traits
+from .networks.source import NetworkSource
+from .preprocessing import Collapse, Normalization, Preparation, Preprocessor
+from .reading import Reading, Source
 from .samples.quality import failed_samples, refuse_failures
-from .samples.traits import Classes
-from .scaling import Scale
+from .samples.traits import Classes, TraitColumns
+from .scaling import Scale, detect_scale
 from .study import Study
+
+Group = TypeVar("Group", Source, TraitColumns, NetworkSource, Preparation)
 
 
 def load_study(
@@ -106,160 +104,64 @@ def load_study(
     layer : the AnnData layer to read, or "raw"; by default ``X``.
     decimal : the decimal mark, if the files leave it in doubt.
     """
-    check_choice("scale", scale, ("auto", "log", "linear", "counts"))
-    check_choice("normalize", normalize, ("auto", "none", "library_size", "quantile"))
-    check_choice("collapse", collapse, ("mean", "highest"))
-    check_choice("decimal", decimal or ".", (".", ","))
-    covariates = [covariates] if isinstance(covariates, str) else list(covariates or [])
-    notes: list[str] = []
-    matrix, where, samples_read = read_with_samples(
-        expression,
-        samples,
-        [label or "label", *filter(None, [groups, batch]), *covariates],
-        notes,
-        exclude=exclude,
-        format=format,
-        sample_column=sample_column,
-        drop_unmatched=drop_unmatched,
-        expression_sheet=expression_sheet,
-        samples_sheet=samples_sheet,
-        layer=layer,
-        decimal=decimal,
+    source, traits, network_source, preparation = grouped(locals())
+    return build_study(Reading(source, traits.names), traits, network_source, preparation)
+
+
+def grouped(given: Mapping[str, Any]) -> tuple[Source, TraitColumns, NetworkSource, Preparation]:
+    """All the arguments of ``load_study``, in their groups."""
+    return (
+        pick(Source, given),
+        pick(TraitColumns, given),
+        pick(NetworkSource, given),
+        pick(Preparation, given),
     )
-    column = traits.find_labels(matrix.rows, label, where)
-    if match_column(covariates, str(column.name)):
-        raise InputError(f"{column.name!r} holds the classes, so it cannot be a covariate.")
-    labels = traits.extract(column, label_pattern, "label_pattern")
-    y, case_name, control_name = traits.choose_classes(labels, case, control, matrix.rows, notes)
-    matrix = drop_tallies(matrix.take_rows(matrix.rows.index.isin(y.index)), notes)
-    detected = scaling.detect_scale(matrix.values, matrix.columns.index)
-    are_counts = (detected if scale == "auto" else scale) == "counts"
-    failed = failed_samples(matrix.values, matrix.rows.index, matrix.columns.index, are_counts)
-    refuse_failures(failed, matrix.name)
-    counts = {"samples_read": samples_read, "rows_read": len(matrix.columns)}
 
-    names = None if hgnc is None else read_hgnc(hgnc)
-    changes: list[Change] = []
-    graph = None
-    if isinstance(network, str | PathLike):
-        graph = read_network(
-            network,
-            format="genepen" if format == "genepen" else network_format,
-            min_score=min_score,
-            weight=network_weight,
-            columns=network_columns,
-            info=network_info,
-            organism=organism,
-            decimal=decimal,
-        )
-    elif network is not None:
-        if min_score is not None or network_columns is not None or network_weight is not True:
+
+def pick(group: type[Group], given: Mapping[str, Any]) -> Group:
+    """The group, filled with the arguments that have its fields' names."""
+    return group(**{field.name: given[field.name] for field in fields(group)})
+
+
+def build_study(
+    reading: Reading, traits: TraitColumns, network_source: NetworkSource, preparation: Preparation
+) -> Study:
+    """The study of the samples that have an outcome. The reading's values may be overwritten."""
+    matrix, notes = reading.matrix, list(reading.notes)
+    outcome = traits.outcome(matrix.rows, reading.where, notes)
+    matrix = drop_tallies(matrix.take_rows(matrix.rows.index.isin(outcome["y"].index)), notes)
+    values, features, scale = matrix.values, matrix.columns.index, preparation.scale
+    are_counts = (detect_scale(values, features) if scale == "auto" else scale) == "counts"
+    refuse_failures(failed_samples(values, matrix.rows.index, features, are_counts), matrix.name)
+    counts = {"samples_read": reading.n_samples, "rows_read": len(features)}
+
+    network, renamed = network_source.read(), list[Change]()
+    if network is not None and reading.hgnc is not None:
+        network, renamed = rename_genes(network, reading.hgnc)
+    entries = reading.gene_entries(matrix, None if network is None else network.genes, notes)
+    genes, lost = assign_genes(features, entries, reading.hgnc, notes)
+    genes, missing = drop_mostly_missing(matrix, genes, preparation.max_missing, notes)
+
+    def match_network(expressed: pd.Index) -> pd.Index:
+        nonlocal network
+        if network is None:
+            return expressed
+        if reading.source.format == "genepen" and len(network.genes) > len(features):
             raise InputError(
-                "`min_score`, `network_columns` and `network_weight` apply to a network file. "
-                "Choose the edges and weights of a network in memory before passing it."
+                f"The network has gene {network.genes[-1]}, but {matrix.name} has "
+                f"{len(features):,} columns. Its rows must be the samples."
             )
-        graph = _named_network(network)
-    if graph is not None and names is not None:
-        graph, changes = rename_genes(graph, names)
+        network = network_source.match(network, expressed, counts, notes)
+        return network.genes
 
-    known_genes = None if graph is None else graph.genes
-    entries = gene_entries(matrix, expression, probes, gene_column, known_genes, notes)
-    genes, lost = assign_genes(matrix.columns.index, entries, names, notes)
-    genes, missing = preprocessing.drop_mostly_missing(matrix, genes, max_missing, notes)
-
-    if scale == "auto":
-        scaling.check_one_scale(matrix.values, matrix.rows.index, matrix.name)
-    transform = preprocessing.choose_transform(
-        matrix, detected if scale == "auto" else scale, normalize, notes
-    )
-    values = transform.apply(matrix)
-    if transform.normalize == "quantile":
-        reference = scaling.quantile_reference(values)
-        values = scaling.match_quantiles(values, reference)
-        transform = replace(transform, reference=reference.tolist())
-    basis = "By their range" if scale == "auto" else "As set"
-    words = scaling.SCALE_WORDS[transform.scale]
-    notes.append(f"{basis}, the values are {words} (`scale`). Expression is {transform}.")
-
-    X, features = preprocessing.collapse_probes(values, matrix, genes, collapse, notes)
-    X = preprocessing.drop_unexpressed(X, transform, min_expression, min_samples, notes)
-    if graph is not None:
-        if format == "genepen" and len(graph.genes) > counts["rows_read"]:
-            raise InputError(
-                f"The network has gene {graph.genes[-1]}, but {matrix.name} has "
-                f"{counts['rows_read']:,} columns. Its rows must be the samples."
-            )
-        graph = _match_network(graph, X.columns, counts, notes)
-        if network_genes_only:
-            X = X.loc[:, graph.degrees > 0]
-            graph = graph.restrict(X.columns)
-            notes.append("The genes without an edge were left out (`network_genes_only`).")
-    if standardize_samples:
-        X = preprocessing.standardized(X)
-        notes.append("Each sample was standardised over its genes (`standardize_samples`).")
-
-    rows = matrix.rows
+    preprocessor, X = Preprocessor.fit(matrix, genes, preparation, match_network, notes)
     return Study(
         X=X,
-        y=y,
-        network=graph,
-        groups=traits.find_groups(rows, groups, groups_pattern, where) if groups else None,
-        covariates=traits.find_covariates(rows, covariates, where, decimal) if covariates else None,
-        batch=traits.find_batch(rows, batch, where) if batch else None,
-        case=case_name,
-        control=control_name,
+        **outcome,
+        **traits.design(matrix.rows, reading.where, reading.source.decimal),
+        network=network,
         notes=tuple(notes),
-        preprocessing={
-            **asdict(transform),
-            "detected_scale": detected,
-            "transform": f"{transform}{', standardised per sample' * standardize_samples}",
-            "collapse": collapse,
-            "standardize_samples": standardize_samples,
-            "n_rows": counts["rows_read"],
-            "features": {gene: features[gene] for gene in X.columns},
-        },
+        preprocessing=preprocessor.record,
         counts=counts,
-        identifiers=pd.DataFrame([*lost, *missing, *changes], columns=Change._fields),
+        identifiers=pd.DataFrame([*lost, *missing, *renamed], columns=Change._fields),
     )
-
-
-def _named_network(network: Any) -> Network:
-    """A network from memory, with names as text like those of the matrix."""
-    graph = as_network(network)
-    if isinstance(graph.genes, pd.RangeIndex):
-        raise InputError("The network's genes have no names to match the matrix's by.")
-    return replace(graph, genes=graph.genes.map(str))
-
-
-def _match_network(
-    network: Network, genes: pd.Index, counts: dict[str, int], notes: list[str]
-) -> Network:
-    """The network on these genes, unless so little is left that their identifiers must differ."""
-    shared = int(np.count_nonzero(network.genes.get_indexer(genes) >= 0))
-    matched = network.restrict(genes)
-    if shared < MIN_SHARED_GENES * min(len(genes), len(network.genes)) or matched.n_edges == 0:
-        if str(network.genes[0]).partition(".")[2].startswith("ENSP"):
-            advice = "Give STRING's protein.info file as `network_info`."
-        elif genes.str.upper().isin(network.genes.str.upper()).sum() > 2 * shared:
-            advice = "They differ in letter case: are they of the same organism?"
-        else:
-            advice = (
-                "If the matrix has probes, give `probes`. To translate between symbols, Entrez "
-                "and Ensembl ids of human genes, set `hgnc` to 'hgnc'."
-            )
-        raise InputError(
-            f"The matrix and the network share {shared:,} gene(s) and {matched.n_edges:,} edge(s). "
-            f"The matrix has {examples(genes, 3)}; the network has {examples(network.genes, 3)}. "
-            + advice
-        )
-    counts |= {
-        "network_genes": len(network.genes),
-        "network_edges": network.n_edges,
-        "shared_genes": shared,
-    }
-    notes += network.notes
-    notes.append(
-        f"{shared:,} of the {len(genes):,} genes are in the network, joined by "
-        f"{matched.n_edges:,} of its {network.n_edges:,} edges."
-    )
-    return matched

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -66,3 +68,22 @@ def test_covariates_and_a_labelled_cohort(log_matrix, sample_table):
     cohort = load_like(study.preprocessing, expression=log_matrix + 3, samples=table[:4])
     pd.testing.assert_frame_equal(cohort.X, study.X[4:])
     assert cohort.y.equals(study.y[4:])
+
+
+def test_a_cohort_is_read_once(monkeypatch, write, log_matrix, sample_table, probes):
+    files = {"expression": 2**log_matrix, "samples": sample_table, "probes": probes}
+    files = {name: write(f"{name}.tsv", table) for name, table in files.items()}
+    opened, open_path = [], Path.open
+    monkeypatch.setattr(
+        Path, "open", lambda path, *how: opened.append(path) or open_path(path, *how)
+    )
+    study = load_study(**files)
+    for_a_study = opened.copy()
+    assert load_like(study.preprocessing, **files).X.equals(study.X)
+    assert opened == 2 * for_a_study
+
+
+def test_a_cohorts_label_is_not_normalised_with_its_genes(log_matrix):
+    table = (2**log_matrix).round().T.assign(status=[1, 0] * 4)
+    study = load_study(table, label="status")
+    assert load_like(study.preprocessing, expression=table, label="status").X.equals(study.X)

@@ -29,6 +29,7 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
     Attributes
     ----------
     descriptions : each set's description, indexed by its name.
+    genes : every gene that is in some set.
     membership : sets × ``genes``, true for a member.
     """
 
@@ -38,6 +39,7 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
 
     @classmethod
     def from_mapping(cls, sets: Mapping[str, Iterable[object]]) -> "GeneSets":
+        """From each set's name to its genes."""
         if any(isinstance(genes, str) for genes in sets.values()):
             raise InputError("Each gene set must be a list of genes, not one text.")
         members = [list(genes) for genes in sets.values()]
@@ -48,6 +50,7 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
 
     @property
     def names(self) -> pd.Index:
+        """The sets' names."""
         return self.descriptions.index
 
     def renumbered(self, columns: NDArray[np.intp], n_columns: int) -> sparse.csr_array:
@@ -70,7 +73,7 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
 
 
 def read_gmt(source: InputFile) -> GeneSets:
-    """Read a GMT file, or download ``"reactome"``.
+    """Read the GMT file ``source``, or download ``"reactome"``.
 
     A line holds a name, a description and the genes, separated by tabs. Different sets of one
     name are kept apart as ``A`` and ``A (2)``. Sets without genes are left out.
@@ -146,7 +149,14 @@ def write_gmt(
     path: str | PathLike[str],
     descriptions: Mapping[str, str] | None = None,
 ) -> None:
-    """Write gene sets as GMT. A set without a description gets GSEA's ``na``."""
+    """Write gene sets as GMT.
+
+    Parameters
+    ----------
+    gene_sets : ``GeneSets``, or any mapping from a set's name to its genes.
+    path : the file to write.
+    descriptions : by name; by default those of ``GeneSets``. A set without one gets GSEA's ``na``.
+    """
     descriptions = dict(descriptions or getattr(gene_sets, "descriptions", {}))
     lines = [
         "\t".join(_as_cell(str(text)) for text in (name, descriptions.get(name) or "na", *genes))

@@ -42,7 +42,18 @@ class Change(NamedTuple):
 
 
 class GeneNames:
-    """HGNC's names for human genes. ``symbols[kind][name]`` lists a name's approved symbols."""
+    """HGNC's names for human genes. ``read_hgnc`` makes one from a file.
+
+    Parameters
+    ----------
+    table : HGNC's complete set, as text.
+    where : its name, for messages.
+
+    Attributes
+    ----------
+    symbols : ``symbols[kind][name]`` lists the approved symbols that a name may mean.
+    full_names : by approved symbol.
+    """
 
     def __init__(self, table: pd.DataFrame, where: str = "The HGNC table") -> None:
         approved = match_column(table.columns, *KINDS["approved symbol"])
@@ -107,7 +118,7 @@ class GeneNames:
 
 
 def read_hgnc(source: InputFile = "hgnc") -> GeneNames:
-    """Read HGNC's complete set, from a file or as the download ``hgnc``."""
+    """Read HGNC's complete set from ``source``: a file, or the download ``hgnc``."""
     path = find_file(source).resolve()
     return _read_hgnc(path, path.stat().st_mtime_ns)
 

@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 
 from ...errors import InputError, examples
 from ...parameter_types import InputFile
-from ..io.downloads import NotOnServer, is_download_name, resolve
 from ..io.files import find_file
 from ..io.geo import is_geo_file, read_geo_platform
 from ..io.matrix import SYMBOL_COLUMNS, Matrix, text_table
@@ -31,27 +30,6 @@ GENE_COLUMNS = (
 SOURCE = "expression"
 # R writes NA for every probe without a gene. On a few rows only, it is taken for a name.
 MAX_ROWS_CALLED_NA = 3
-
-
-def gene_entries(
-    matrix: Matrix,
-    expression: object,
-    probes: Probes | None,
-    gene_column: str | None,
-    known_genes: pd.Index | None,
-    notes: list[str],
-) -> list[str]:
-    """What is said of each feature's gene. A downloaded series brings its platform's annotation."""
-    annotated = matrix.columns.shape[1] > 0
-    if probes is None and matrix.platform and is_download_name(expression) and not annotated:
-        try:
-            probes = resolve(matrix.platform)
-            notes.append(f"The probes' genes come from GEO's annotation of {matrix.platform}.")
-        except NotOnServer as error:
-            notes.append(f"The probes keep their ids. {error}")
-    if probes is None:
-        return _own_entries(matrix, gene_column, known_genes, notes)
-    return read_probes(probes, matrix.columns.index, gene_column)
 
 
 def read_probes(source: Probes, features: pd.Index, gene_column: str | None) -> list[str]:
@@ -91,7 +69,7 @@ def read_probes(source: Probes, features: pd.Index, gene_column: str | None) -> 
     return [entries.get(feature, "") for feature in wanted]
 
 
-def _own_entries(
+def own_entries(
     matrix: Matrix, gene_column: str | None, known_genes: pd.Index | None, notes: list[str]
 ) -> list[str]:
     """The matrix's column of symbols, unless it has none or its row names match more genes."""
@@ -144,6 +122,23 @@ def assign_genes(
             "They may stand for different genes, so each row was kept apart."
         )
     return genes, changes
+
+
+def drop_mostly_missing(
+    matrix: Matrix, genes: list[str], max_missing: float, notes: list[str]
+) -> tuple[list[str], list[Change]]:
+    """``genes`` with the features that are too often missing left unassigned."""
+    shares = np.isnan(matrix.values).mean(axis=0)
+    dropped = [i for i in np.flatnonzero((shares > max_missing) | (shares == 1)) if genes[i]]
+    if dropped:
+        notes.append(
+            f"Left out {len(dropped):,} row(s) missing in more than {max_missing:.0%} of the "
+            "samples (`max_missing`)."
+        )
+    genes = list(genes)
+    for position in dropped:
+        genes[position] = ""
+    return genes, [Change(SOURCE, name, "mostly missing") for name in matrix.columns.index[dropped]]
 
 
 def _split_entry(entry: str) -> list[str]:

@@ -32,6 +32,15 @@ SINGLE_FILES = {
     "hgnc": "hgnc_complete_set.txt",
     "diseases": "human_disease_textmining_filtered.tsv",
 }
+_GEO_FILES = {
+    "GSE": "series/{}/matrix/{}_series_matrix.txt.gz",
+    "GDS": "datasets/{}/soft/{}.soft.gz",
+    "GPL": "platforms/{}/annot/{}.annot.gz",
+}
+_ADVICE = {
+    "GSE": " If the series has several platforms, name one, as in {}-GPL570.",
+    "GPL": " Not every platform has an annotation file: give its table of probes as `probes`.",
+}
 STRING_VERSION = "v12.0"
 MAX_DOWNLOAD_BYTES = 4 * 2**30
 _NAME = re.compile(
@@ -49,8 +58,8 @@ def is_download_name(text: object) -> bool:
     return isinstance(text, str) and _NAME.fullmatch(text) is not None
 
 
-def resolve(source: InputFile) -> Path:
-    """The local file for a path or for the name of a download."""
+def local_path(source: InputFile) -> Path:
+    """Where a path points, or where a download is kept. Nothing is fetched."""
     if not isinstance(source, str | os.PathLike):
         raise InputError(
             f"A file is needed here, not a value of type {type(source).__name__}. Where data can "
@@ -58,14 +67,21 @@ def resolve(source: InputFile) -> Path:
         )
     if not is_download_name(source):
         return Path(source).expanduser()
-    name = str(source).lower()
-    if name in SINGLE_FILES:
-        return _fetch(name.upper(), SINGLE_FILES[name])
-    if name.startswith("string"):
-        kind, organism = name.split(":")
-        _fetch_string("info", organism)  # The network reader finds it beside the links.
-        return _fetch_string("links" if kind == "string" else "physical.links", organism)
-    return _fetch_geo(name.upper())
+    return _cached(_addresses(str(source))[-1])
+
+
+def resolve(source: InputFile) -> Path:
+    """The local file for a path or for the name of a download, which is fetched if need be."""
+    for url in _addresses(str(source)) if is_download_name(source) else ():
+        try:
+            _fetch(url)
+        except InputError as error:  # The message may go into a report: drop a mirror's password.
+            message = re.sub(r"(?<=://)[^/\s]*@", "", str(error))
+            if isinstance(error, NotOnServer):
+                name = str(source).upper()
+                message += _ADVICE.get(name[:3], "").format(name.split("-")[0])
+            raise type(error)(message) from None
+    return local_path(source)
 
 
 def cache_folder() -> Path:
@@ -87,47 +103,39 @@ def _pooch() -> ModuleType:
     return pooch
 
 
-def _fetch_string(content: str, organism: str) -> Path:
-    stem = f"protein.{content}.{STRING_VERSION}"
-    return _fetch("STRING", f"{stem}/{organism}.{stem}.txt.gz")
+def _addresses(name: str) -> list[str]:
+    """The files of a download. The last is the one that its name stands for."""
+    if name.lower() in SINGLE_FILES:
+        service, paths = name.upper(), [SINGLE_FILES[name.lower()]]
+    elif ":" in name:
+        kind, organism = name.lower().split(":")
+        # The network reader finds the names beside the links.
+        contents = "info", "links" if kind == "string" else "physical.links"
+        stems = [f"protein.{content}.{STRING_VERSION}" for content in contents]
+        service, paths = "STRING", [f"{stem}/{organism}.{stem}.txt.gz" for stem in stems]
+    else:
+        accession = name.upper().split("-")[0]
+        folder = f"{accession[:3]}{accession[3:-3]}nnn/{accession}"
+        service, paths = "GEO", [_GEO_FILES[accession[:3]].format(folder, name.upper())]
+    base = os.environ.get(f"GENEPEN_{service}_URL", SERVICES[service]).rstrip("/")
+    return [f"{base}/{path}" for path in paths]
 
 
-def _fetch_geo(name: str) -> Path:
-    accession = name.split("-")[0]
-    folder = f"{accession[:3]}{accession[3:-3]}nnn/{accession}"
-    if name.startswith("GDS"):
-        return _fetch("GEO", f"datasets/{folder}/soft/{name}.soft.gz")
-    platform = name.startswith("GPL")
-    try:
-        if platform:
-            return _fetch("GEO", f"platforms/{folder}/annot/{name}.annot.gz")
-        return _fetch("GEO", f"series/{folder}/matrix/{name}_series_matrix.txt.gz")
-    except NotOnServer as error:
-        advice = (
-            "Not every platform has an annotation file: give its table of probes as `probes`."
-            if platform
-            else f"If the series has several platforms, name one, as in {accession}-GPL570."
-        )
-        raise NotOnServer(f"{error} {advice}") from None
+def _cached(url: str) -> Path:
+    return cache_folder() / url.rpartition("/")[2]
 
 
-def _fetch(service: str, remote_path: str) -> Path:
-    """The cached file, downloaded unless it is there with the checksum recorded for it."""
-    url = f"{os.environ.get(f'GENEPEN_{service}_URL', SERVICES[service]).rstrip('/')}/{remote_path}"
-    cache = cache_folder()
-    path = cache / remote_path.rpartition("/")[2]
+def _fetch(url: str) -> None:
+    """Download a file, unless it is in the cache with the checksum recorded for it."""
+    path = _cached(url)
     record = path.with_name(f"{path.name}.sha256")
     if path.is_file() and record.is_file() and record.read_text().split()[:1] == [checksum(path)]:
-        return path
-    cache.mkdir(parents=True, exist_ok=True)
-    with _pooch().utils.temporary_file(path=str(cache)) as partial:
-        try:
-            _download(url, Path(partial))
-        except InputError as error:  # The message may go into a report: drop a mirror's password.
-            raise type(error)(re.sub(r"(?<=://)[^/\s]*@", "", str(error))) from None
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with _pooch().utils.temporary_file(path=str(path.parent)) as partial:
+        _download(url, Path(partial))
         record.write_text(f"{checksum(Path(partial))}  {path.name}\n")
         Path(partial).replace(path)
-    return path
 
 
 def _download(url: str, target: Path) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -70,9 +70,6 @@ class Edges:
         edges = replace(self, genes=genes, first=codes[self.first], second=codes[self.second])
         return edges.take((edges.first >= 0) & (edges.second >= 0))
 
-    def without(self, genes: Collection[str]) -> Edges:
-        return self.renamed([None if gene in genes else gene for gene in self.genes])
-
     def at_least(self, min_score: float | None, name: str) -> Edges:
         if min_score is None:
             return self
@@ -90,6 +87,7 @@ def read_edge_table(
     organism: int,
     decimal: str | None,
 ) -> Edges:
+    """An edge list, STRING's links or BioGRID's table. The options are ``read_network``'s."""
     layout = find_layout(path, expect=columns or _HEADINGS)
     if columns is None and any(_like_headings(row) for row in layout.head):
         layout = find_layout(path)

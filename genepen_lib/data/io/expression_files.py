@@ -4,12 +4,12 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from ...errors import InputError, examples, suggestion
+from ...errors import InputError, examples
 from ...parameter_types import InputFile
 from .blocks import map_blocks
 from .delimiters import find_layout
@@ -47,8 +47,6 @@ def read_expression(
     samples: Collection[str] = (),
 ) -> Matrix:
     """The matrix, oriented if its file type or ``format`` says which way round it is."""
-    if format not in get_args(Format):
-        raise InputError(f"`format` is {format!r}. {suggestion(format, get_args(Format))}")
     if isinstance(source, pd.DataFrame):
         matrix = matrix_from_frame(source).transposed()
     elif isinstance(source, AnnDataLike):

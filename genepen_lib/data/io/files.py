@@ -11,13 +11,14 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from types import ModuleType
 from typing import IO, Any
 
 from ...errors import InputError, examples, suggestion
 from ...parameter_types import InputFile
-from .downloads import checksum, resolve
+from .downloads import checksum, local_path, resolve
 
 MAX_FILE_BYTES = 8 * 2**30
 MAX_LINE_BYTES = 64 * 2**20
@@ -37,10 +38,16 @@ files_set_aside: dict[Path, Path] = {}
 RUN_VARIABLE = "GENEPEN_RUN"
 
 
+class NotRecorded(InputError):
+    """A verification may not read or download this file: the run's record does not list it."""
+
+
 def find_file(source: InputFile) -> Path:
     """The existing file that a path or the name of a download stands for."""
+    digests = _recorded_digests(local_path(source))  # Before anything is downloaded.
     path = resolve(source)
-    _require_recorded(path)
+    if digests and path.is_file() and checksum(path) not in digests:
+        raise InputError(f"The input {path.name} has changed: its checksum differs.")
     if not path.exists() and path.resolve() in files_set_aside:
         shutil.move(files_set_aside.pop(path.resolve()), path)
     if path.is_dir():
@@ -54,17 +61,16 @@ def find_file(source: InputFile) -> Path:
     return path
 
 
-def _require_recorded(path: Path) -> None:
+def _recorded_digests(path: Path) -> list[str]:
+    """The checksums of which a verification requires one; none if the file needs no check."""
     readable = json.loads(os.environ.get(RUN_VARIABLE) or "null")
     if readable is None or str(path.resolve()) in readable["inputs"]:
-        return
+        return []
     if path.resolve().is_relative_to(readable["output"]):
-        return
-    digests = [digest for name, digest in readable["others"] if name == path.name]
-    if not digests:
-        raise InputError(f"{path.name} is not among the run's recorded inputs, so it was not read.")
-    if path.is_file() and checksum(path) not in digests:
-        raise InputError(f"The input {path.name} has changed: its checksum differs.")
+        return []
+    if digests := [digest for name, digest in readable["others"] if name == path.name]:
+        return digests
+    raise NotRecorded(f"{path.name} is not among the run's recorded inputs, so it was not read.")
 
 
 def file_type(path: Path) -> str:
@@ -103,7 +109,7 @@ def import_extra(package: str, path: Path) -> ModuleType:
 def read_chunks(path: Path) -> Iterator[bytes]:
     """The content in pieces of whole lines. The first is small, so a look at it costs little."""
     try:
-        with path.open("rb") as raw, _OPENERS.get(path.suffix.lower(), _as_is)(raw) as stream:
+        with path.open("rb") as raw, _OPENERS.get(path.suffix.lower(), nullcontext)(raw) as stream:
             chunk, total = stream.read(FIRST_CHUNK_BYTES), 0
             while chunk:
                 rest = stream.readline(MAX_LINE_BYTES)
@@ -141,10 +147,6 @@ def decode(content: bytes, name: str, lines_before: Callable[[], int] = int) -> 
         f"{name}, line {line}: this is not UTF-8 text. Save the file as UTF-8 (in Excel, "
         "'CSV UTF-8'), or, if it is compressed or a workbook, give it the right extension."
     )
-
-
-def _as_is(raw: IO[bytes]) -> IO[bytes]:
-    return raw
 
 
 def _only_member(raw: IO[bytes]) -> IO[bytes]:

@@ -16,7 +16,8 @@ from .tables import match_column, read_table
 def read_gene_list(source: InputFile, method: str | None = None) -> pd.DataFrame:
     """The column ``gene`` and, if the file has them, ``part`` (module or component) and ``method``.
 
-    From a table of several methods' genes, ``method`` picks one: by default ``connected_genepen``.
+    ``source`` is a plain list, a gene table or a GMT file. From a table of several methods' genes,
+    ``method`` picks one: by default ``connected_genepen``.
     """
     if file_type(Path(source)) == ".gmt":
         pairs = [(gene, name) for name, genes in read_gmt(source).items() for gene in genes]

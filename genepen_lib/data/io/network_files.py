@@ -4,11 +4,12 @@ import io
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
 
+from ...checks import check_choice
 from ...errors import InputError, examples
 from ...parameter_types import InputFile
 from ..genes.identifiers import Change, GeneNames, damaged_names, read_hgnc, summarize_changes
@@ -48,6 +49,7 @@ def read_network(
     hgnc : HGNC's complete set, or ``hgnc`` to download it, to rename genes to approved symbols.
     decimal : the decimal mark, if the file leaves it in doubt.
     """
+    check_choice("format", format, get_args(NetworkFormat))
     path = find_file(source)
     if format == "auto":
         format = _FORMATS.get(file_type(path), "table")
@@ -57,13 +59,11 @@ def read_network(
         edges = read_numbered_edges(path, decimal).at_least(min_score, path.name)
     elif format == "graphml":
         edges = _read_graphml(path, weight).at_least(min_score, path.name)
-    elif format == "sif":
-        edges = _read_sif(path).at_least(min_score, path.name)
     else:
-        raise InputError("`format` must be 'auto', 'table', 'sif', 'graphml' or 'genepen'.")
+        edges = _read_sif(path).at_least(min_score, path.name)
 
     if damaged := damaged_names(edges.genes):
-        edges = edges.without(damaged).noting(
+        edges = edges.renamed([None if gene in damaged else gene for gene in edges.genes]).noting(
             f"Dropped the edges of {examples(sorted(damaged))}: names damaged by a spreadsheet, "
             "which may each stand for several genes."
         )

@@ -12,7 +12,7 @@ from ...errors import InputError, examples, suggestion
 from ...parameter_types import InputFile
 from ..samples.traits import label_keys
 from .delimiters import name_key
-from .expression_files import Expression, Format, orient, read_expression
+from .expression_files import orient
 from .files import file_type, find_file
 from .geo import is_geo_file, read_geo_samples
 from .gsea import read_cls
@@ -33,47 +33,8 @@ class SampleTable:
     by_position: bool = False
 
 
-def read_with_samples(
-    expression: Expression,
-    samples: Samples | None,
-    traits: list[str],
-    notes: list[str],
-    *,
-    known_features: Collection[str] | None = None,
-    exclude: str | list[str] | None = None,
-    format: Format = "auto",
-    sample_column: str | None = None,
-    drop_unmatched: bool = False,
-    expression_sheet: str | None = None,
-    samples_sheet: str | None = None,
-    layer: str | None = None,
-    decimal: str | None = None,
-) -> tuple[Matrix, str, int]:
-    """The oriented matrix with its samples' traits, their source's name, and the samples read.
-
-    ``traits`` are the columns that will be asked for, the label first. Without a sample table,
-    the matrix is turned by where they are, or by ``known_features``.
-    """
-    table = None
-    if samples is not None:
-        table = read_samples(samples, traits[0], notes, samples_sheet, bare=format == "genepen")
-    listed: set[str] = set() if table is None else set(table.table.to_numpy().ravel()) - {""}
-    matrix = read_expression(
-        expression, format, sheet=expression_sheet, layer=layer, decimal=decimal, samples=listed
-    )
-    if table is None:
-        matrix = _orient_alone(matrix, traits[0], known_features)
-        n_read = len(matrix.rows)
-    else:
-        matrix, n_read = attach_samples(matrix, table, sample_column, drop_unmatched, notes)
-    if len(repeated := matrix.rows.index[matrix.rows.index.duplicated()].unique()):
-        raise InputError(f"{matrix.name} has more than one sample called {examples(repeated)}.")
-    if exclude is not None:
-        matrix = _without(matrix, exclude, notes)
-    return separate_traits(matrix, traits, notes), (table or matrix).name, n_read
-
-
-def _without(matrix: Matrix, exclude: str | list[str], notes: list[str]) -> Matrix:
+def without_samples(matrix: Matrix, exclude: str | list[str], notes: list[str]) -> Matrix:
+    """The matrix without the samples in ``exclude``, each of which must exist."""
     samples = matrix.rows.index
     names = [as_text(it) for it in (exclude if pd.api.types.is_list_like(exclude) else [exclude])]
     if not names:
@@ -93,12 +54,9 @@ def _without(matrix: Matrix, exclude: str | list[str], notes: list[str]) -> Matr
 
 
 def read_samples(
-    source: Samples,
-    label: str,
-    notes: list[str],
-    sheet: str | None = None,
-    bare: bool = False,
+    source: Samples, label: str, notes: list[str], sheet: str | None = None, bare: bool = False
 ) -> SampleTable:
+    """Labels without a heading go in the column ``label``. A ``bare`` file holds only them."""
     if isinstance(source, pd.Series):
         source = source.to_frame(label)
     if isinstance(source, pd.DataFrame):
@@ -208,7 +166,7 @@ def _with_traits(matrix: Matrix, table: pd.DataFrame) -> Matrix:
     )
 
 
-def _orient_alone(matrix: Matrix, label: str, known_features: Collection[str] | None) -> Matrix:
+def orient_alone(matrix: Matrix, label: str, known_features: Collection[str] | None) -> Matrix:
     """Without a sample table, the samples have the labels, and are not the known features."""
 
     def score(samples: pd.DataFrame, features: pd.DataFrame) -> float:

@@ -18,10 +18,16 @@ def count_abstracts(
     hgnc: GeneNames | None = None,
     animal_studies: bool = False,
 ) -> pd.DataFrame:
-    """Document counts for ``text_scores``, in one pass. ``disease`` is a term and its synonyms.
+    """Document counts for ``text_scores``, in one pass.
 
-    For human genes, abstracts that are mainly about model animals are left out of every count
-    unless ``animal_studies`` is set. ``attrs["animal_studies_skipped"]`` has their number.
+    Parameters
+    ----------
+    abstracts : from ``read_abstracts``.
+    genes : the genes to count.
+    disease : a term, or a term and its synonyms.
+    hgnc : from ``read_hgnc``, to find aliases and full names too.
+    animal_studies : for human genes, also count the abstracts that are mainly about model animals.
+        ``attrs["animal_studies_skipped"]`` has the number left out.
     """
     symbols = symbols_for(genes, hgnc)
     are_human = sum(symbol.isupper() for symbol in symbols.values()) > len(symbols) / 2

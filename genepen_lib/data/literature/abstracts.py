@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, groupby
 from typing import NamedTuple
 from xml.etree import ElementTree
 
@@ -20,12 +20,14 @@ _PMID = re.compile(r"[0-9]{1,8}")
 
 
 class Abstract(NamedTuple):
+    """An article: its ``pmid``, and its title and then abstract as ``text``."""
+
     pmid: str
-    text: str  # The title, then the abstract
+    text: str
 
 
 def read_abstracts(*sources: InputFile) -> Iterator[Abstract]:
-    """Each article of these files, once, in memory that does not grow with their number."""
+    """Each article of the files ``sources``, once, in memory that does not grow with them."""
     # Exports of related searches overlap. One flag for each possible PMID; unused pages are free.
     seen = np.zeros(10**8, dtype=bool)
     for source in sources:
@@ -93,12 +95,6 @@ def _from_medline(lines: Iterable[str]) -> Iterator[Abstract]:
 
 def _from_pubtator(lines: Iterable[str]) -> Iterator[Abstract]:
     """The text lines only. The file's own annotations are not used."""
-    pmid, parts = None, list[str]()
-    for match in filter(None, map(_PUBTATOR_TEXT.match, lines)):
-        if match[1] != pmid:
-            if pmid is not None:
-                yield Abstract(pmid, " ".join(parts))
-            pmid, parts = match[1], []
-        parts.append(match[2].strip())
-    if pmid is not None:
-        yield Abstract(pmid, " ".join(parts))
+    matches = filter(None, map(_PUBTATOR_TEXT.match, lines))
+    for pmid, parts in groupby(matches, key=lambda match: match[1]):
+        yield Abstract(pmid, " ".join(part[2].strip() for part in parts))

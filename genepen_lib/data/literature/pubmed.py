@@ -5,12 +5,14 @@ import re
 import sqlite3
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import pandas as pd
 import requests
 from tqdm import tqdm
+from urllib3.exceptions import InvalidHeader
+from urllib3.util import Retry
 
 from ...errors import InputError, examples
 from ..io.downloads import cache_folder
@@ -26,11 +28,7 @@ _OFFLINE_CHOICES = (
 
 
 class _TryAgain(Exception):
-    """A passing fault, and the pause that the service asks for."""
-
-    def __init__(self, cause: str, pause: float = 0) -> None:
-        super().__init__(cause)
-        self.pause = pause
+    """A passing fault."""
 
 
 class PubMed:
@@ -74,6 +72,12 @@ class PubMed:
 
         PubMed ignores letter case, so a symbol such as CAT is sought as "CAT gene", "CAT protein",
         "CAT expression" or its full name in ``names``.
+
+        Parameters
+        ----------
+        genes : their symbols.
+        disease : a term, or a term and its synonyms.
+        names : full names by symbol.
         """
         disease = disease_terms(disease)
         if not disease:
@@ -122,20 +126,28 @@ class PubMed:
         return " OR ".join(term for term in terms if self.count(term))
 
     def _ask_patiently(self, query: str) -> int | None:
-        for attempt in range(self.retries + 1):
+        # A session's own retries would skip the rate limit, and the errors that have status 200.
+        retry = Retry(self.retries + 1, backoff_factor=self.backoff)
+        while retry.total:
             time.sleep(max(0, self._next_request - time.monotonic()))
             self._next_request = time.monotonic() + 1 / self.requests_per_second
+            asked_pause = 0.0
             try:
-                return self._ask(query)
+                response = self._ask(query)
+                with suppress(InvalidHeader):
+                    asked_pause = retry.get_retry_after(response.raw) or 0
+                return _read_count(response)
             except _TryAgain as fault:
                 cause = str(fault).replace(self._key, "…") if self._key else str(fault)
-                pause = min(max(fault.pause, self.backoff * 2**attempt), LONGEST_PAUSE_SECONDS)
-                self._next_request = max(self._next_request, time.monotonic() + pause)
+            retry = retry.increment()
+            pause = max(asked_pause, self.backoff, retry.get_backoff_time())
+            resume = time.monotonic() + min(pause, LONGEST_PAUSE_SECONDS)
+            self._next_request = max(self._next_request, resume)
         raise InputError(
             f"PubMed failed {self.retries + 1} times on {query} ({cause[:200]}). {_OFFLINE_CHOICES}"
         )
 
-    def _ask(self, query: str) -> int | None:
+    def _ask(self, query: str) -> requests.Response:
         form = {"db": "pubmed", "retmode": "json", "retmax": "0", "term": query, "tool": "genepen"}
         try:
             # POST keeps the key out of addresses, and so out of logs and error messages.
@@ -152,19 +164,18 @@ class PubMed:
                 f"PubMed cannot be reached at {self.url}. {_OFFLINE_CHOICES}"
             ) from None
         self._has_connected = True
-        if response.status_code == 429 or response.status_code >= 500:
-            pause = response.headers.get("Retry-After", "")
-            raise _TryAgain(f"status {response.status_code}", int(pause) if pause.isdigit() else 0)
-        if response.status_code != 200:
+        if response.status_code not in (200, 429) and response.status_code < 500:
             advice = " Check NCBI_API_KEY." if self._key else ""
             raise InputError(
                 f"PubMed refused the request with status {response.status_code}.{advice} "
                 + _OFFLINE_CHOICES
             )
-        return _read_count(response)
+        return response
 
 
 def _read_count(response: requests.Response) -> int | None:
+    if response.status_code != 200:
+        raise _TryAgain(f"status {response.status_code}")
     try:
         answer = response.json()
         result = answer.get("esearchresult", {})

@@ -49,7 +49,7 @@ def disease_pattern(disease: str | Iterable[str]) -> re.Pattern[str]:
 
 
 def read_literature_counts(source: InputFile) -> pd.DataFrame:
-    """Read a table with the columns gene, n_gene, n_both, n_disease and n_documents."""
+    """Read ``source``, with the columns gene, n_gene, n_both, n_disease and n_documents."""
     table = _read(source, expect=COUNT_COLUMNS)
     counts = pd.DataFrame(
         {name: _counts(table, name, source) for name in COUNT_COLUMNS}, table.index
@@ -68,7 +68,7 @@ def read_literature_counts(source: InputFile) -> pd.DataFrame:
 
 
 def read_publication_counts(source: InputFile) -> pd.Series:
-    """Read each gene's number of publications on any topic: columns gene and publications."""
+    """Read each gene's publications on any topic from ``source``: columns gene and publications."""
     table = _read(source, expect=(*GENE_COLUMNS, *_PUBLICATION_COLUMNS))
     name = match_column(table.columns, *_PUBLICATION_COLUMNS) or "publications"
     counts = pd.Series(_counts(table, name, source), table.index, name="publications")
@@ -76,9 +76,9 @@ def read_publication_counts(source: InputFile) -> pd.Series:
 
 
 def read_literature_scores(source: InputFile, disease: str | Iterable[str] = ()) -> pd.Series:
-    """Read each gene's highest ready-made score for the disease, named in full or by its DOID.
+    """Read each gene's highest ready-made score for ``disease``, named in full or by its DOID.
 
-    The table is a DISEASES channel (text mining gives its z-score, the others their confidence),
+    ``source`` is a DISEASES channel (text mining gives its z-score, the others their confidence),
     or has the columns gene, score and optionally disease.
     """
     table = _read(source, header=False)

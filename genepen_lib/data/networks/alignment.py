@@ -15,7 +15,7 @@ MIN_SHARED_GENES = 0.05
 
 
 def as_network(network: Any) -> Network:
-    """A ``Network`` from a NetworkX graph, an edge DataFrame or an adjacency matrix.
+    """A ``Network`` from ``network``: a NetworkX graph, edge DataFrame or adjacency matrix.
 
     An edge DataFrame has the two genes in its first two columns, and may have weights in the
     third. A DataFrame whose index equals its columns is an adjacency matrix. Edges are cleaned

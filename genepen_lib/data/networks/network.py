@@ -20,9 +20,15 @@ if TYPE_CHECKING:
 class Network:
     """Named genes and their symmetric, loop-free adjacency matrix. Treat it as read-only.
 
-    Make one with ``read_network`` or ``as_network``, which clean the edges. ``notes`` says what
-    the cleaning did. ``in_column_order`` says that the genes were put in the order of a matrix's
-    columns, so that the network also fits that matrix without its names.
+    Make one with ``read_network`` or ``as_network``, which clean the edges.
+
+    Attributes
+    ----------
+    genes : the names, in the order of the matrix.
+    adjacency : genes × genes, with each edge's weight in (0, 1].
+    notes : what the cleaning did, in sentences.
+    in_column_order : whether the genes were put in the order of an expression matrix's columns, so
+        that the network also fits that matrix without its names.
     """
 
     genes: pd.Index
@@ -32,6 +38,7 @@ class Network:
 
     @property
     def n_edges(self) -> int:
+        """The number of joined pairs."""
         return self.adjacency.nnz // 2
 
     @property

@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +21,82 @@ MISSING_KEYS = ("", "na", "n/a", "nan", "null", "#n/a", "<na>")
 # Pairs of labels that say which is the case.
 PLAIN_PAIRS = (("case", "control"), ("1", "0"), ("1", "-1"), ("yes", "no"), ("true", "false"))
 MAX_CLASSES = 12
+
+
+@dataclass(frozen=True, eq=False)
+class TraitColumns:
+    """The arguments of ``load_study`` that say what the columns of the sample table mean."""
+
+    label: str | None
+    case: Classes | None
+    control: Classes | None
+    label_pattern: str | None
+    groups: str | None
+    groups_pattern: str | None
+    covariates: str | list[str] | None
+    batch: str | None
+
+    @property
+    def names(self) -> list[str]:
+        """The columns that are used, the label first."""
+        return [self.label or "label", *filter(None, [self.groups, self.batch]), *self._covariates]
+
+    @property
+    def _covariates(self) -> list[str]:
+        names = self.covariates
+        return [names] if isinstance(names, str) else list(names or [])
+
+    def outcome(self, traits: pd.DataFrame, where: str, notes: list[str]) -> dict[str, Any]:
+        """A ``Study``'s ``y``, ``case`` and ``control``, for the samples of either class."""
+        column = _label_column(traits, self.label, where)
+        if match_column(self._covariates, str(column.name)):
+            raise InputError(f"{column.name!r} holds the classes, so it cannot be a covariate.")
+        labels = extract(column, self.label_pattern, "label_pattern")
+        keys, sizes = label_keys(labels), class_sizes(labels)
+        spelling = {label_key(name): name for name in sizes}
+        has = f"The classes in {labels.name!r} are {describe_classes(sizes) or 'all missing'}."
+        if len(sizes) > MAX_CLASSES or max(sizes.values(), default=0) < 2:
+            has += f" {_candidates_text(traits)}"
+
+        case, control = self.case, self.control
+        controls = [] if control is None else _find_classes(control, "control", set(keys), has)
+        if case is not None:
+            cases = _find_classes(case, "case", set(keys), has)
+        elif controls and len(spelling.keys() - controls) == 1:
+            cases = list(spelling.keys() - controls)
+        elif not (cases := [pair[0] for pair in PLAIN_PAIRS if set(pair) == set(spelling)]):
+            raise InputError(f"Set `case` to the class of the cases. {has}")
+        if control is None:
+            controls = [key for key in spelling if key not in cases]
+            if len(controls) > 1:
+                raise InputError(f"{has} Set `control` to the class, or classes, to compare with.")
+        if not controls or set(cases) & set(controls):
+            raise InputError(f"Cases and controls must be different classes. {has}")
+
+        kept = keys.isin(cases + controls)
+        if others := class_sizes(labels[~kept]):
+            notes.append(f"Left out the samples of other classes: {describe_classes(others)}.")
+        if (unlabelled := ~kept & keys.isin(MISSING_KEYS)).any():
+            notes.append(f"Left out for want of a label: {examples(labels.index[unlabelled])}.")
+        case_name, control_name = (
+            " + ".join(spelling.get(key, key) for key in side) for side in (cases, controls)
+        )
+        y = keys[kept].isin(cases).astype(int).rename(labels.name)
+        return {"y": y, "case": case_name, "control": control_name}
+
+    def design(self, traits: pd.DataFrame, where: str, decimal: str | None) -> dict[str, Any]:
+        """A ``Study``'s ``groups``, ``covariates`` and ``batch``."""
+        groups = None
+        if self.groups:
+            column = get_column(traits, self.groups, where)
+            groups = _categories(extract(column, self.groups_pattern, "groups_pattern"))
+            if len(lacking := groups.index[groups.isna()]):
+                raise InputError(f"{where} gives no {self.groups!r} for {examples(lacking)}.")
+        return {
+            "groups": groups,
+            "covariates": find_covariates(traits, self._covariates, where, decimal),
+            "batch": _categories(get_column(traits, self.batch, where)) if self.batch else None,
+        }
 
 
 def label_key(label: object) -> str:
@@ -71,74 +149,9 @@ def extract(values: pd.Series, pattern: str | None, setting: str) -> pd.Series:
     return pd.Series(found, index=values.index, name=values.name)
 
 
-def find_labels(traits: pd.DataFrame, label: str | None, where: str) -> pd.Series:
-    """The named column, or else the one called ``label``."""
-    if match_column(traits.columns, label or "label") is not None:
-        return get_column(traits, label or "label", where)
-    if traits.columns.empty:
-        raise InputError(f"{where} has no labels. Give the table of samples as `samples`.")
-    problem = (
-        f"{where} has no column {label!r}. {suggestion(label, traits.columns)}"
-        if label
-        else f"Set `label` to the column of {where} that holds the classes."
-    )
-    raise InputError(f"{problem} {_candidates_text(traits)}")
-
-
-def choose_classes(
-    labels: pd.Series,
-    case: Classes | None,
-    control: Classes | None,
-    traits: pd.DataFrame,
-    notes: list[str],
-) -> tuple[pd.Series, str, str]:
-    """1 for a case and 0 for a control, for the samples that are either, and the two names."""
-    keys, sizes = label_keys(labels), class_sizes(labels)
-    spelling = {label_key(name): name for name in sizes}
-    has = f"The classes in {labels.name!r} are {describe_classes(sizes) or 'all missing'}."
-    if len(sizes) > MAX_CLASSES or max(sizes.values(), default=0) < 2:
-        has += f" {_candidates_text(traits)}"
-
-    controls = [] if control is None else _find_classes(control, "control", set(keys), has)
-    if case is not None:
-        cases = _find_classes(case, "case", set(keys), has)
-    elif controls and len(spelling.keys() - controls) == 1:
-        cases = list(spelling.keys() - controls)
-    elif not (cases := [pair[0] for pair in PLAIN_PAIRS if set(pair) == set(spelling)]):
-        raise InputError(f"Set `case` to the class of the cases. {has}")
-    if control is None:
-        controls = [key for key in spelling if key not in cases]
-        if len(controls) > 1:
-            raise InputError(f"{has} Set `control` to the class, or classes, to compare with.")
-    if not controls or set(cases) & set(controls):
-        raise InputError(f"Cases and controls must be different classes. {has}")
-
-    kept = keys.isin(cases + controls)
-    if others := class_sizes(labels[~kept]):
-        notes.append(f"Left out the samples of other classes: {describe_classes(others)}.")
-    if (unlabelled := ~kept & keys.isin(MISSING_KEYS)).any():
-        notes.append(f"Left out for want of a label: {examples(labels.index[unlabelled])}.")
-    case_name, control_name = (
-        " + ".join(spelling.get(key, key) for key in side) for side in (cases, controls)
-    )
-    return keys[kept].isin(cases).astype(int).rename(labels.name), case_name, control_name
-
-
-def find_groups(traits: pd.DataFrame, name: str, pattern: str | None, where: str) -> pd.Series:
-    """Each sample's patient. Letter case and spaces do not make a new one."""
-    groups = _categories(extract(get_column(traits, name, where), pattern, "groups_pattern"))
-    if groups.isna().any():
-        raise InputError(f"{where} gives no {name!r} for {examples(groups.index[groups.isna()])}.")
-    return groups
-
-
-def find_batch(traits: pd.DataFrame, name: str, where: str) -> pd.Series:
-    return _categories(get_column(traits, name, where))
-
-
 def find_covariates(
     traits: pd.DataFrame, names: Sequence[str], where: str, decimal: str | None
-) -> pd.DataFrame:
+) -> pd.DataFrame | None:
     """Columns of numbers where most cells are numbers, and of categories otherwise."""
     covariates = {}
     for name in names:
@@ -151,7 +164,21 @@ def find_covariates(
             if np.isinf(values).any():
                 raise InputError(f"{where}: {name!r} is infinite for {values.abs().idxmax()!r}.")
         covariates[name] = values
-    return pd.DataFrame(covariates)
+    return pd.DataFrame(covariates) if covariates else None
+
+
+def _label_column(traits: pd.DataFrame, label: str | None, where: str) -> pd.Series:
+    """The named column, or else the one called ``label``."""
+    if match_column(traits.columns, label or "label") is not None:
+        return get_column(traits, label or "label", where)
+    if traits.columns.empty:
+        raise InputError(f"{where} has no labels. Give the table of samples as `samples`.")
+    problem = (
+        f"{where} has no column {label!r}. {suggestion(label, traits.columns)}"
+        if label
+        else f"Set `label` to the column of {where} that holds the classes."
+    )
+    raise InputError(f"{problem} {_candidates_text(traits)}")
 
 
 def _categories(values: pd.Series) -> pd.Series:

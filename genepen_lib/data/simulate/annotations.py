@@ -12,7 +12,10 @@ N_DOCUMENTS, N_DISEASE_DOCUMENTS = 2_000_000, 20_000
 
 
 def simulate_gene_sets(study: Study, n_sets: int = 200, seed: int = 0) -> GeneSets:
-    """Random sets, and three families of nested sets that each start from half the true genes."""
+    """Random sets, and three families of nested sets that each start from half the true genes.
+
+    ``study`` is a simulated one, ``n_sets`` counts the random sets, and ``seed`` fixes them all.
+    """
     rng = np.random.default_rng([seed, 4])
     genes, true_genes = study.X.columns, _true_genes(study)
     sets = [rng.choice(genes, size) for size in rng.integers(10, 80, n_sets)]
@@ -26,7 +29,10 @@ def simulate_gene_sets(study: Study, n_sets: int = 200, seed: int = 0) -> GeneSe
 
 
 def simulate_literature_counts(study: Study, seed: int = 0) -> pd.DataFrame:
-    """Counts in which hubs are better studied, and half the true genes are tied to the disease."""
+    """Counts in which hubs are better studied, and half the true genes are tied to the disease.
+
+    ``study`` is a simulated one, and ``seed`` fixes the counts.
+    """
     rng = np.random.default_rng([seed, 5])
     genes = study.X.columns
     degrees = 1 if study.network is None else study.network.degrees.to_numpy()

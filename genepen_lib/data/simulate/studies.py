@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
-from ...errors import InputError, suggestion
+from ...checks import check_choice
+from ...errors import InputError
 from ..networks.alignment import as_network
 from ..networks.network import Network
 from ..study import Study
@@ -46,6 +47,8 @@ def simulate_study(
     ----------
     network : a random network of ``n_genes`` genes, or your own in any form that ``as_network``
         takes, all of whose genes are used.
+    n_samples, case_share : how many samples there are, and the share of them that are cases.
+    n_true_genes : how many genes differ between the classes.
     signal : where the true genes lie.
         ``near_hubs``: a connected module, grown from a random gene by following random edges out
         of it, which soon reaches hubs. ``away_from_hubs``: the same growth, barred from the tenth
@@ -62,8 +65,7 @@ def simulate_study(
     seed : fixes the network, the truth and the samples.
     cohort : other values give independent samples of the same truth, such as a test set.
     """
-    if signal not in get_args(Signal):
-        raise InputError(f"Unknown signal {signal!r}. {suggestion(signal, get_args(Signal))}")
+    check_choice("signal", signal, get_args(Signal))
     _check_range(1, np.inf, n_genes=n_genes, n_true_genes=n_true_genes, n_modules=n_modules)
     _check_range(0, np.inf, effect=effect, seed=seed, cohort=cohort)
     _check_range(0, 1, down_share=down_share, case_share=case_share)
@@ -108,8 +110,8 @@ def simulate_study(
 def demo_study(seed: int = 0, cohort: int = 0) -> Study:
     """The built-in study: 80 samples, 1,500 fictitious genes and one planted module of 30.
 
-    Values look like log2 microarray intensities. Another ``cohort`` has the same network and true
-    genes, new samples, and a small batch shift in every gene.
+    Values look like log2 microarray intensities. ``seed`` fixes everything. Another ``cohort`` has
+    the same network and true genes, new samples, and a small batch shift in every gene.
     """
     study = simulate_study(
         n_samples=80,
@@ -146,8 +148,7 @@ def _check_range(low: float, high: float, **settings: float) -> None:
 def _true_network(network: str | Network, n_genes: int, rng: np.random.Generator) -> Network:
     if not isinstance(network, str):
         return as_network(network)
-    if network not in _GENERATORS:
-        raise InputError(f"Unknown network model {network!r}. {suggestion(network, _GENERATORS)}")
+    check_choice("network", network, _GENERATORS)
     names = pd.Index([f"G{i + 1:04}" for i in range(n_genes)], name="gene")
     return Network(names, _GENERATORS[network](n_genes, rng))
 

@@ -1,6 +1,7 @@
 import gzip
 import hashlib
 import io
+import json
 import os
 import threading
 import zipfile
@@ -11,6 +12,7 @@ import pytest
 
 from genepen_lib import InputError, load_study, read_network
 from genepen_lib.data.io.downloads import SERVICES, is_download_name, resolve
+from genepen_lib.data.io.files import RUN_VARIABLE
 from genepen_lib.data.io.tables import open_text
 
 HGNC = "/hgnc_complete_set.txt"
@@ -127,3 +129,25 @@ def test_a_mirrors_password_stays_out_of_messages(answers, monkeypatch):
     monkeypatch.setenv("GENEPEN_HGNC_URL", address)
     with pytest.raises(InputError, match=r"no file at http://127\.0\.0\.1"):
         resolve("hgnc")
+
+
+@pytest.mark.parametrize("recorded", [False, True])
+def test_a_verification_downloads_only_what_is_recorded(
+    answers, monkeypatch, tmp_path, series_matrix, recorded
+):
+    answers[SERIES] = gzip.compress(series_matrix(["label: yes", "label: no"] * 4).encode())
+    without_annotation = load_study("GSE4107")
+    table = b"^Annotation\n!platform_table_begin\nID\tGene symbol\nG0\tA\n!platform_table_end\n"
+    answers[ANNOTATION], answers[HGNC] = gzip.compress(table), b"symbol\nA\n"
+    others = [("GPL5.annot.gz", hashlib.sha256(answers[ANNOTATION]).hexdigest())] * recorded
+    inputs, output = [str(resolve("GSE4107").resolve())], str(tmp_path / "rerun")
+    monkeypatch.setenv(
+        RUN_VARIABLE, json.dumps({"inputs": inputs, "others": others, "output": output})
+    )
+    study = load_study("GSE4107")
+    assert ("A" in study.X) == recorded
+    assert (study.notes == without_annotation.notes) != recorded
+    with pytest.raises(InputError, match="not among the run's recorded inputs"):
+        open_text("hgnc")
+    cached = {path.name.partition(".")[0] for path in (tmp_path / "cache").iterdir()}
+    assert cached == {"GSE4107_series_matrix", *["GPL5"] * recorded}

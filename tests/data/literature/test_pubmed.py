@@ -167,6 +167,18 @@ def test_the_pause_that_the_service_asks_for_is_kept(server):
     assert server.requests[1]["time"] - server.requests[0]["time"] >= 1
 
 
+def test_an_unreadable_pause_is_ignored(server):
+    server.faults = [(429, "", {"Retry-After": "soon"})]
+    assert client().count("all[sb]") == 7
+
+
+def test_pauses_double_up_to_a_minute(server, monkeypatch):
+    server.faults, pauses = [FAULTS[1]] * 4, []
+    monkeypatch.setattr(time, "sleep", pauses.append)
+    assert client(retries=4, backoff=10).count("all[sb]") == 7
+    assert pauses == pytest.approx([0, 10, 20, 40, 60], abs=1)
+
+
 def test_a_stopped_run_goes_on_where_it_was(server):
     server.faults = [None] * 6 + [FAULTS[0]] * 3
     with pytest.raises(InputError, match="cached"):
