@@ -1,6 +1,7 @@
 """The ``genepen`` command. Each subcommand imports what it needs, so that all start quickly."""
 
 import shlex
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +9,12 @@ import click
 
 from ..errors import InputError
 from ..report.run.stopping import Interrupted, RunFailed, handling_stops, stop_now
-from ..report.verify.tolerance import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE, Tolerance
+from ..report.verify.tolerance import Tolerance
 from .predict import predict
 
 Folder = click.Path(path_type=Path, file_okay=False)
 ExistingFolder = click.Path(path_type=Path, file_okay=False, exists=True)
+tolerance_option = partial(click.option, type=click.FloatRange(0), show_default=True)
 
 
 class _Commands(click.Group):
@@ -72,15 +74,19 @@ def run(
     metavar="FILE|ACCESSION",
     help="Draft the data section for this expression file or GEO accession.",
 )
-def init(folder: Path, source: str | None) -> None:
-    """Start a study: notebooks and a commented parameter file, to edit."""
-    from .scaffold import start_study
+@click.option("--notebooks", is_flag=True, help="Also copy the notebooks, to edit their code.")
+def init(folder: Path, source: str | None, notebooks: bool) -> None:
+    """Start a study with a commented parameter file, to edit."""
+    from ..data.io.writing import write_text
+    from .scaffold import study_files
 
-    written, kept = start_study(folder, source)
-    for path in written:
-        click.echo(f"Wrote {path}")
-    for path in kept:
-        click.echo(f"Kept {path} as it was")
+    for path, text in study_files(folder, source, notebooks).items():
+        if path.exists():
+            click.echo(f"Kept {path} as it was")
+        else:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_text(text, path)
+            click.echo(f"Wrote {path}")
     params = shlex.quote(str(folder / "params.yaml"))
     click.echo(f"Edit the parameter file, then: genepen run {params}")
 
@@ -89,38 +95,20 @@ def init(folder: Path, source: str | None) -> None:
 @click.argument("folder", type=ExistingFolder)
 @click.option("--inputs", type=ExistingFolder, help="A folder to search for inputs that moved.")
 @click.option("--trust-notebooks", is_flag=True, help="Run the folder's edited notebooks.")
-@click.option(
-    "--rtol",
-    type=click.FloatRange(0),
-    default=RELATIVE_TOLERANCE,
-    show_default=True,
-    help="Relative tolerance.",
-)
-@click.option(
-    "--atol",
-    type=click.FloatRange(0),
-    default=ABSOLUTE_TOLERANCE,
-    show_default=True,
-    help="Absolute tolerance.",
-)
+@tolerance_option("--rtol", default=Tolerance.relative, help="Relative tolerance.")
+@tolerance_option("--atol", default=Tolerance.absolute, help="Absolute tolerance.")
 @click.option("--workers", type=int, default=-1, help="Tasks at once.  [default: one per core]")
 @click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler to run the tasks on.")
 def verify(folder: Path, rtol: float, atol: float, **options: Any) -> None:
     """Check a run's inputs, run it again and compare every file."""
     from ..report.verify.verification import Verifier
 
-    tolerance = Tolerance(rtol, atol)
-    verdict = Verifier(tolerance, **options).verify(folder)
-    for line in [*verdict.differences, *(f"Note: {note}" for note in verdict.notes)]:
+    audit = Verifier(Tolerance(rtol, atol), **options).verify(folder)
+    for line in [*audit.differences, *(f"Note: {note}" for note in audit.notes)]:
         click.echo(line)
-    if verdict.differences:
-        compared = f" ({tolerance})" if verdict.tables else ""
-        raise click.ClickException(f"{folder} is not verified{compared}.")
-    click.echo(
-        f"Verified. Inputs unchanged: {verdict.inputs}. "
-        f"Tables equal to the rerun's: {verdict.tables} ({tolerance}). "
-        "The pages, notebooks, other files and record agree."
-    )
+    if audit.differences:
+        raise click.ClickException(f"{folder} {audit.conclusion}")
+    click.echo(audit.conclusion)
 
 
 main.add_command(predict)

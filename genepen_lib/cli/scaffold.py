@@ -1,13 +1,11 @@
-"""A new study folder: copies of the notebooks, and a commented parameter file."""
+"""The files of a new study: a commented parameter file and, on request, the notebooks."""
 
 import json
 import textwrap
 from pathlib import Path
 
-from ..data.io.writing import write_text
 from ..errors import InputError
 from ..report.params.schema import TOP_LEVEL, Notebook, Parameter, find_notebooks, read_notebook
-from ..report.run.folder import PARAMS_FILE
 
 FIRST_NOTEBOOK = "cross_validation"
 
@@ -30,19 +28,20 @@ data: simulated  # A built-in study. For your own, replace this line with those 
 """
 
 
-def start_study(folder: Path, source: str | None = None) -> tuple[list[Path], list[Path]]:
-    """Fill ``folder``, drafting ``data`` from a file or accession. Nothing is overwritten.
+def study_files(folder: Path, source: str | None, with_notebooks: bool) -> dict[Path, str]:
+    """The text of each file for ``folder``, with ``data`` drafted from a file or accession."""
+    parameter_file, notebooks, data = folder / "params.yaml", find_notebooks(), SIMULATED_DATA
+    if source:
+        if parameter_file.exists():
+            raise InputError(f"{parameter_file} exists and was left alone. Choose another folder.")
+        from .drafting import draft_data_section  # Late, because it imports pandas
 
-    Returns the files written, and those that were there already and are left as they were.
-    """
-    parameter_file, notebooks = folder / PARAMS_FILE, find_notebooks()
-    if source and parameter_file.exists():
-        raise InputError(f"{parameter_file} exists and was left alone. Choose another folder.")
+        data = draft_data_section(source, folder)
     text = "\n".join(
         [
             INTRODUCTION,
             "".join(_setting(name, it) for name, it in TOP_LEVEL.items() if name != "data"),
-            _drafted_data(source, folder) if source else SIMULATED_DATA,
+            data,
             '# Each notebook with a section runs. To add one, remove the "# " before its name.\n',
             *(
                 _section(name, notebook)
@@ -51,19 +50,9 @@ def start_study(folder: Path, source: str | None = None) -> tuple[list[Path], li
             ),
         ]
     )
-    copies = {folder / "notebooks" / path.name: path for path in notebooks.values()}
-    kept = [path for path in [parameter_file, *copies] if path.exists()]
-    written = [path for path in [parameter_file, *copies] if path not in kept]
-    (folder / "notebooks").mkdir(parents=True, exist_ok=True)
-    for path in written:
-        write_text(copies[path].read_text(encoding="utf-8") if path in copies else text, path)
-    return written, kept
-
-
-def _drafted_data(source: str, folder: Path) -> str:
-    from .drafting import draft_data_section
-
-    return draft_data_section(source, folder)
+    copied = notebooks.values() if with_notebooks else ()
+    copies = {folder / "notebooks" / it.name: it.read_text(encoding="utf-8") for it in copied}
+    return {parameter_file: text, **copies}
 
 
 def _section(name: str, notebook: Notebook) -> str:

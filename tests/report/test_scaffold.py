@@ -17,7 +17,8 @@ def test_the_commented_values_are_the_defaults(workspace):
     assert workspace.command("init", folder).exit_code == 0
     text = (folder / "params.yaml").read_text()
     notebook = plan(text).notebooks["cross_validation"]
-    assert notebook.path == folder / "notebooks/cross_validation.ipynb"
+    assert notebook.path == find_notebooks()["cross_validation"]
+    assert [path.name for path in folder.iterdir()] == ["params.yaml"]
     top, start, sections = text.partition("\ncross_")
     uncommented = plan(top + start + re.sub(r"(?m)^(# )?(  )?(# )?", r"\2", sections))
     assert {"modules", "enrichment"} < set(uncommented.sections)
@@ -28,7 +29,7 @@ def test_nothing_is_overwritten(workspace):
     mine = [workspace.folder / "params.yaml", workspace.folder / "notebooks/modules.ipynb"]
     for path in mine:
         path.write_text("mine")
-    assert "Kept params.yaml" in workspace.command("init", ".").stdout
+    assert "Kept params.yaml" in workspace.command("init", ".", "--notebooks").stdout
     assert "left alone" in workspace.command("init", ".", "--from", "numbers.txt").stderr
     assert [path.read_text() for path in mine] == ["mine", "mine"]
     assert (workspace.folder / "notebooks/enrichment.ipynb").is_file()

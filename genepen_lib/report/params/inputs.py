@@ -1,13 +1,14 @@
 """The files and downloads that parameters name."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from ...data.io import downloads
+from ...errors import InputError, suggestion
 
 CACHED = "cache:"
 
@@ -30,6 +31,28 @@ class Input:
         return Path(os.path.relpath(self.source, folder)).as_posix()
 
 
+def find_input(item: Input, folders: list[Path]) -> Input:
+    """The download of this name, or the one file at this path from any of ``folders``."""
+    parameter, text = item.parameter, item.source
+    if downloads.is_download_name(text):
+        return item
+    # The file's own name is kept even if it is a link, because its ending tells the format.
+    joined = [folder / Path(text).expanduser() for folder in folders]
+    paths = list(dict.fromkeys(path.parent.resolve() / path.name for path in joined))
+    match [path for path in paths if path.is_file()]:
+        case [path]:
+            return Input(parameter, path)
+        case [one, other]:
+            raise InputError(f"{parameter} could be {one} or {other}: give the full path.")
+    for path in paths:
+        if path.is_dir():
+            raise InputError(f"{parameter}: {path} is a folder, not a file.")
+        neighbours = sorted(file.name for file in path.parent.glob("*") if file.is_file())
+        if (advice := suggestion(path.name, neighbours)).endswith("?"):
+            raise InputError(f"{parameter}: there is no file {path}. {advice}")
+    raise InputError(f"{parameter}: there is no file {paths[0]}.")
+
+
 def recorded_path(path: Path, folder: Path) -> str:
     """A file as a record names it: from ``folder``, or as ``cache:NAME`` among the downloads."""
     if path.parent == downloads.cache_folder().absolute():
@@ -49,22 +72,25 @@ def without_home(path: Path) -> str:
     return str("~" / path.relative_to(home) if path.is_relative_to(home) else path)
 
 
-def find_inputs(values: Any) -> Iterator[Input]:
+def find_inputs(values: Any) -> list[Input]:
     """The inputs at any depth of checked parameter values."""
-    if isinstance(values, Input):
-        yield values
-    elif isinstance(values, dict | list):
-        for value in values.values() if isinstance(values, dict) else values:
-            yield from find_inputs(value)
+    found: list[Input] = []
+    replace_inputs(values, found.append)
+    return found
 
 
-def replace_inputs(values: Any, replacement: Callable[[Input], str]) -> Any:
-    """Checked parameter values as plain JSON, with text in place of each input."""
+def replace_inputs(values: Any, replacement: Callable[[Input], Any], where: str = "") -> Any:
+    """Parameter values with each input replaced. One without a parameter is told its place."""
     if isinstance(values, dict):
-        return {name: replace_inputs(value, replacement) for name, value in values.items()}
-    if isinstance(values, list):
-        return [replace_inputs(value, replacement) for value in values]
-    return replacement(values) if isinstance(values, Input) else values
+        prefix = f"{where}." if where else ""
+        return {
+            key: replace_inputs(it, replacement, f"{prefix}{key}") for key, it in values.items()
+        }
+    if isinstance(values, list | tuple):
+        return [replace_inputs(it, replacement, f"{where}[{at}]") for at, it in enumerate(values)]
+    if isinstance(values, Input):
+        return replacement(Input(values.parameter or where, values.source))
+    return values
 
 
 def checksum(path: Path) -> str:

@@ -26,7 +26,7 @@ class Plan:
 
     @property
     def inputs(self) -> list[Input]:
-        return list(find_inputs([self.shared, self.sections]))
+        return find_inputs([self.shared, self.sections])
 
     def arguments(self, name: str, folder: Path | None = None) -> dict[str, Any]:
         """What to inject into a notebook, whose working folder is its output folder.

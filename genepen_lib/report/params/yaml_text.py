@@ -4,6 +4,7 @@ PyYAML's own guesses turn the class ``no`` into False and the patient ``007`` in
 ``1e-3`` as text.
 """
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +48,18 @@ def parse_yaml(text: str | bytes, source: object) -> Any:
         ) from error
     except yaml.YAMLError as error:
         raise InputError(f"{source} is not YAML text in UTF-8.") from error
+
+
+def as_json(value: Any) -> Any:
+    """A value by JSON's rules: ``1e-3`` and ``true`` convert, ``no`` and ``007`` do not."""
+    if isinstance(value, dict):
+        return {str(key): as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [as_json(item) for item in value]
+    try:
+        return json.loads(value, parse_constant=str) if isinstance(value, Unquoted) else value
+    except ValueError:
+        return str(value)
 
 
 def read_parameter_file(path: Path) -> dict[str, Any]:

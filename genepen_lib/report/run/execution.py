@@ -25,9 +25,9 @@ from papermill.parameterize import parameterize_notebook
 
 from ...data.io.files import RUN_VARIABLE
 from ...data.io.writing import write_text
+from .record import NOTEBOOK_FILE
 from .stopping import RunFailed, deferring_stops
 
-NOTEBOOK_FILE = "notebook.ipynb"
 LONGEST_SOCKET_FOLDER = 85  # A socket's whole path may have 104 bytes
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
@@ -96,13 +96,12 @@ def execute(
 
 def _run_cells(progress: _Progress, folder: Path, readable: dict[str, Any] | None) -> list[Path]:
     with TemporaryDirectory() as private:
+        # Private sockets, because other users of a shared machine can listen on a port.
+        has_sockets = os.name == "posix" and len(private) < LONGEST_SOCKET_FOLDER
         kernel = AsyncKernelManager(
             # With no folders to search, "python3" is always the running interpreter.
             kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
-            # Private sockets, because other users of a shared machine can listen on a port.
-            transport="ipc"
-            if os.name == "posix" and len(private) < LONGEST_SOCKET_FOLDER
-            else "tcp",
+            transport="ipc" if has_sockets else "tcp",
             connection_file=str(Path(private, "kernel.json")),
             log=_quiet,
         )

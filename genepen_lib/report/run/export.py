@@ -14,8 +14,6 @@ from pygments.lexers.python import PythonLexer
 from ..page.markup import render
 from .record import RunRecord
 
-REPORT_FILE = "report.html"
-
 
 def findings_of(notebook: NotebookNode) -> list[str]:
     """The sentences that the notebook gave to ``Report.findings``."""

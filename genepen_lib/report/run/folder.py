@@ -14,11 +14,10 @@ from filelock import FileLock, Timeout
 from ...data.io.writing import write_text
 from ...errors import InputError, examples
 from ..params.inputs import checksum
-from .record import RECORD_FILE, Record, RunRecord, read_record
+from .record import INDEX_FILE, PARAMS_FILE, RECORD_FILE, Record, RunRecord, read_record
 from .stopping import RunFailed, deferring_stops
 
 UNFINISHED = "unfinished"
-INDEX_FILE, PARAMS_FILE = "index.html", "params.yaml"
 LOCK_FILE, SPARE_RECORD = ".lock", ".failed.json"
 
 
@@ -64,7 +63,7 @@ def never_left_running(record: Record, folder: Path, home: Path) -> Iterator[Non
     spare, cause = folder / SPARE_RECORD, "The run's files could not be written"
     failed = record.model_copy(update={"status": "failed", "error": f"{cause}. Is the disk full?"})
     try:
-        write_text(failed.model_dump_json(indent=2) + "\n", spare)
+        failed.write(folder, SPARE_RECORD)
         yield
     except OSError as error:
         raise RunFailed(f"{cause}: {error}") from error

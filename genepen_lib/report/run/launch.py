@@ -11,17 +11,11 @@ from ..params.yaml_text import read_parameter_file
 
 
 def run_parameter_file(
-    path: Path,
-    folder: Path | None = None,
-    overrides: Sequence[str] = (),
-    only: Sequence[str] = (),
+    path: Path, folder: Path | None, overrides: Sequence[str], only: Sequence[str]
 ) -> list[Path]:
     """Check the whole file, run it, and return the pages written, the index last."""
-    study, document, values = (
-        study_name(path),
-        read_parameter_file(path),
-        parse_overrides(overrides),
-    )
+    study, document = study_name(path), read_parameter_file(path)
+    values = parse_overrides(overrides)
     folder = folder or Path("outputs", study)
     home = path.parent.resolve()
     checker, available = Checker(home, typed=tuple(values)), find_notebooks(home)

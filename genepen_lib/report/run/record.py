@@ -14,7 +14,8 @@ from ...data.io.writing import write_text
 from ...errors import InputError
 
 FORMAT_VERSION = 1
-RECORD_FILE = "run.json"
+RECORD_FILE, INDEX_FILE, PARAMS_FILE = "run.json", "index.html", "params.yaml"
+NOTEBOOK_FILE, REPORT_FILE = "notebook.ipynb", "report.html"
 PACKAGES = (
     *("genepen", "numpy", "scipy", "pandas", "scikit-learn", "numba", "statsmodels"),
     *("networkx", "joblib", "matplotlib", "papermill"),
@@ -73,8 +74,8 @@ class Record(BaseModel):
     finished: str | None = None
     index_sha256: str | None = None  # None in the first records of this format
 
-    def write(self, folder: Path) -> None:
-        write_text(self.model_dump_json(indent=2) + "\n", folder / RECORD_FILE)
+    def write(self, folder: Path, name: str = RECORD_FILE) -> None:
+        write_text(self.model_dump_json(indent=2) + "\n", folder / name)
 
 
 class RunRecord(Record):
@@ -91,6 +92,10 @@ class RunRecord(Record):
     def document(self) -> dict[str, Any]:
         """What ``params.yaml`` holds."""
         return self.parameters | {name: it.parameters for name, it in self.notebooks.items()}
+
+    @property
+    def pages(self) -> list[str]:
+        return [f"{name}/{it}" for name in self.notebooks for it in (NOTEBOOK_FILE, REPORT_FILE)]
 
     @property
     def files(self) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """A checked plan, carried out into a run folder."""
 
 import os
+import re
 import sys
 import time
 from pathlib import Path
@@ -9,14 +10,13 @@ from typing import Any
 from ...data.io.writing import write_text
 from ...errors import InputError, examples
 from ..page.markup import render
-from ..params.inputs import checksum, recorded_file, recorded_path, replace_inputs, without_home
+from ..params.inputs import checksum, recorded_path, replace_inputs, without_home
 from ..params.plan import Plan
 from ..params.schema import find_notebooks, read_notebook
 from ..params.yaml_text import format_yaml
-from .execution import NOTEBOOK_FILE, execute
-from .export import REPORT_FILE, findings_of, report_page
+from .execution import execute
+from .export import findings_of, report_page
 from .folder import (
-    PARAMS_FILE,
     UNFINISHED,
     begin,
     claim,
@@ -26,12 +26,13 @@ from .folder import (
     write_ending,
 )
 from .record import (
+    NOTEBOOK_FILE,
+    PARAMS_FILE,
+    REPORT_FILE,
     InputRecord,
     NotebookRecord,
     RunRecord,
-    current_versions,
     now,
-    read_record,
 )
 from .stopping import RunFailed, deferring_stops
 
@@ -67,12 +68,16 @@ def run_plan(
 
 def _attempt(plan: Plan, record: RunRecord, folder: Path, readable: dict[str, Any] | None) -> None:
     work = begin(folder, record)
-    _write_params(record, work)
+    heading = "# Every value of this run. Paths start at the run folder.\n"
+    write_text(heading + format_yaml(record.document), work / PARAMS_FILE)
+    record.params_sha256 = checksum(work / PARAMS_FILE)
     try:
         for position, name in enumerate(plan.notebooks, start=1):
             say(f"[{position}/{len(plan.notebooks)}] {name}")
             _run_notebook(plan, name, record, work, readable)
-        _refuse_changed_inputs(plan, record)
+        for item, recorded in zip(plan.inputs, record.inputs, strict=False):  # Kept ones follow.
+            if checksum(item.file()) != recorded.sha256:
+                raise InputError(f"{item.source} changed during the run.")
     except (Exception, KeyboardInterrupt) as error:
         message = _end_in_failure(record, folder, error)
         if isinstance(error, KeyboardInterrupt):
@@ -82,26 +87,6 @@ def _attempt(plan: Plan, record: RunRecord, folder: Path, readable: dict[str, An
         raise
     record.status = "complete"
     _end(record, folder)
-
-
-def is_up_to_date(plan: Plan, folder: Path, keep_others: bool = False) -> bool:
-    """Whether ``folder`` holds this plan's results, whole, from the same inputs and versions."""
-    earlier = read_record(folder)
-    if not isinstance(earlier, RunRecord) or earlier.status != "complete":
-        return False
-    done = {
-        name: notebook.fingerprint
-        for name, notebook in earlier.notebooks.items()
-        if name in plan.notebooks or not keep_others
-    }
-    files = {folder / path: digest for path, digest in earlier.files.items()}
-    for notebook in earlier.notebooks.values():
-        files |= {recorded_file(it, folder): digest for it, digest in notebook.also_read.items()}
-    return (
-        done == {name: plan.fingerprint(name) for name in plan.notebooks}
-        and earlier.versions == current_versions()
-        and all(path.is_file() and checksum(path) == digest for path, digest in files.items())
-    )
 
 
 def _new_record(plan: Plan, folder: Path) -> RunRecord:
@@ -169,13 +154,6 @@ def _refuse_replacing_inputs(
             )
 
 
-def _refuse_changed_inputs(plan: Plan, record: RunRecord) -> None:
-    recorded = {item.parameter: item.sha256 for item in record.inputs}
-    for item in plan.inputs:
-        if checksum(item.file()) != recorded[item.parameter]:
-            raise InputError(f"{item.source} changed during the run.")
-
-
 def _run_notebook(
     plan: Plan, name: str, record: RunRecord, work: Path, readable: dict[str, Any] | None
 ) -> None:
@@ -200,11 +178,26 @@ def _run_notebook(
             if path not in named and path.is_file() and not path.is_relative_to(work)
         }
         entry.findings, entry.status = findings_of(notebook), "complete"
+    except RunFailed as failure:
+        _explain_stale_copy(plan.notebooks[name].path, failure)
+        raise
     finally:
         entry.seconds = round(time.monotonic() - start, 1)
         files = sorted(path for path in output.rglob("*") if path.is_file())
         entry.files = {path.relative_to(output).as_posix(): checksum(path) for path in files}
     say(f"  Done in {entry.seconds:.0f} s")
+
+
+def _explain_stale_copy(path: Path, failure: RunFailed) -> None:
+    """Say what to do if a copy of a packaged notebook wants a name that the package lacks."""
+    missing = re.match(
+        r"(Import|ModuleNotFound|Attribute)Error: (.*?'genepen_lib.*?)( \(|$)", str(failure)
+    )
+    if missing and find_notebooks().get(path.stem, path) != path:
+        raise RunFailed(
+            f"{shown(path)} is a copy that does not fit this release ({missing[2]}): delete it to "
+            "use the packaged notebook, or delete it and copy anew with 'genepen init --notebooks'."
+        ) from failure
 
 
 def _end_in_failure(record: RunRecord, folder: Path, error: BaseException) -> str:
@@ -233,9 +226,3 @@ def _end(record: RunRecord, folder: Path) -> bool:
         page = render("index.html", record=record, above=kept if record.error else [])
         write_ending(record, page, work)
         return publish_if_due(folder)
-
-
-def _write_params(record: RunRecord, work: Path) -> None:
-    heading = "# Every value of this run. Paths start at the run folder.\n"
-    write_text(heading + format_yaml(record.document), work / PARAMS_FILE)
-    record.params_sha256 = checksum(work / PARAMS_FILE)

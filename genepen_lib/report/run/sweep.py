@@ -10,26 +10,18 @@ from ...data.io.tables import write_table
 from ...errors import InputError, examples
 from ..page.markup import render
 from ..page.table_markup import table_html
+from ..params.inputs import checksum, recorded_file
+from ..params.plan import Plan
 from ..params.sweep_plan import Part
-from .folder import (
-    INDEX_FILE,
-    UNFINISHED,
-    claim,
-    due_record,
-    never_left_running,
-    results_in,
-    write_ending,
-)
-from .record import PartRecord, RunRecord, SweepRecord, now
-from .runner import is_up_to_date, run_plan, say, shown
+from .folder import UNFINISHED, claim, due_record, never_left_running, results_in, write_ending
+from .record import INDEX_FILE, PartRecord, SweepRecord, current_versions, now
+from .runner import run_plan, say, shown
 from .stopping import RunFailed, deferring_stops
 
 SUMMARY_TABLE = "tables/summary.csv"
 
 
-def run_sweep(
-    study: str, parts: dict[str, Part], folder: Path, keep_others: bool = False
-) -> SweepRecord:
+def run_sweep(study: str, parts: dict[str, Part], folder: Path, keep_others: bool) -> None:
     """Run each part that is not up to date. One that fails does not stop the rest."""
     folder = folder.resolve()
     entries = {name: PartRecord(settings=part.settings) for name, part in parts.items()}
@@ -52,12 +44,11 @@ def run_sweep(
             _end(record, folder)
     if record.error:
         raise RunFailed(f"{record.error} See {shown(folder / INDEX_FILE)}")
-    return record
 
 
 def _run_part(part: Part, entry: PartRecord, folder: Path, keep_others: bool) -> None:
     try:
-        if not due_record(folder) and is_up_to_date(part.plan, folder, keep_others):
+        if _is_up_to_date(part.plan, folder, keep_others):
             say("  Up to date")
         else:
             run_plan(part.plan, folder, keep_others)
@@ -65,6 +56,26 @@ def _run_part(part: Part, entry: PartRecord, folder: Path, keep_others: bool) ->
     except (RunFailed, InputError) as error:
         say(f"  {error}")
         entry.status, entry.error = "failed", str(error).splitlines()[0]
+
+
+def _is_up_to_date(plan: Plan, folder: Path, keep_others: bool) -> bool:
+    """Whether ``folder`` holds this plan's results, whole, from the same inputs and versions."""
+    earlier = results_in(folder)
+    if not earlier or earlier.status != "complete" or due_record(folder):
+        return False
+    done = {
+        name: notebook.fingerprint
+        for name, notebook in earlier.notebooks.items()
+        if name in plan.notebooks or not keep_others
+    }
+    files = {folder / path: digest for path, digest in earlier.files.items()}
+    for notebook in earlier.notebooks.values():
+        files |= {recorded_file(it, folder): digest for it, digest in notebook.also_read.items()}
+    return (
+        done == {name: plan.fingerprint(name) for name in plan.notebooks}
+        and earlier.versions == current_versions()
+        and all(path.is_file() and checksum(path) == digest for path, digest in files.items())
+    )
 
 
 def _end(record: SweepRecord, folder: Path) -> None:
@@ -77,34 +88,21 @@ def _end(record: SweepRecord, folder: Path) -> None:
         write_ending(record, summary_page(record, folder, folder), folder)
 
 
-def _complete_runs(record: SweepRecord, folder: Path) -> dict[str, RunRecord]:
-    return {
-        name: run
-        for name, part in record.parts.items()
-        if part.status == "complete" and (run := results_in(folder / name))
-    }
-
-
-def _summary_tables(record: SweepRecord, folder: Path, target: Path) -> dict[str, Markup]:
-    """Stack each notebook's summary tables into one file in ``target``, and return their HTML."""
-    summaries = defaultdict(list)
-    for name, run in _complete_runs(record, folder).items():
+def summary_page(record: SweepRecord, folder: Path, target: Path) -> str:
+    """The sweep's index. Each notebook's summary tables are stacked into one file in ``target``."""
+    complete = [name for name, part in record.parts.items() if part.status == "complete"]
+    runs = {name: run for name in complete if (run := results_in(folder / name))}
+    titles, summaries, tables = {}, defaultdict(list), {}
+    for name, run in runs.items():
         for notebook, entry in run.notebooks.items():
+            titles[notebook] = entry.title
             if SUMMARY_TABLE in entry.files:
                 path = folder / name / notebook / SUMMARY_TABLE
                 summaries[notebook].append(_summary(path, record.parts[name].settings))
-    tables = {}
     for notebook, pieces in summaries.items():
         stacked, file_name = pd.concat(pieces), f"{notebook}_summary.csv"
         write_table(stacked, target / file_name)
         tables[notebook] = Markup(table_html(stacked, file_name, None, rows=200))
-    return tables
-
-
-def summary_page(record: SweepRecord, folder: Path, target: Path) -> str:
-    """The sweep's index. The tables that it shows are written to ``target``."""
-    runs, tables = _complete_runs(record, folder), _summary_tables(record, folder, target)
-    titles = {name: it.title for run in runs.values() for name, it in run.notebooks.items()}
     homes = {
         name: f"{name}/{UNFINISHED}" if (folder / name / UNFINISHED / INDEX_FILE).exists() else name
         for name in record.parts

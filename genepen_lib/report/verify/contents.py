@@ -14,7 +14,7 @@ from nbformat import NotebookNode
 
 FIGURE_ENDINGS = (".svg", ".png", ".jpg", ".jpeg", ".pdf")
 # The study's name, the date and the versions, which a report that --only kept has of its own run.
-_STAMP = re.compile(
+STAMP = re.compile(
     r'(?<= · )[^<·]*(?=</title>)|(?<=<a href="../index.html">)[^<]*'
     r"|\d{4}-\d\d-\d\d(?=</span>\n</header>)|(?<=<footer>)([\w-]+ \d[\w.+!]*( · )?)+"
 )
@@ -38,15 +38,14 @@ def file_text(path: Path) -> str:
     return text
 
 
-def page_text(page: str, stamped: bool) -> str:
+def page_text(page: str) -> str:
     """A report without the colours of its code, which vary with Pygments."""
     page = re.sub(r"(?m)^\.code \.\w+ \{[^{}]*\} /\* [\w.]+ \*/\n", "", page)
-    page = re.sub(
+    return re.sub(
         r'(?s)(?<=<div class="code">).*?(?=</div>)',
         lambda code: html.unescape(re.sub(r'</?span( class="\w+")?>', "", code[0])),
         page,
     )
-    return page if stamped else _STAMP.sub("", page)
 
 
 def prose_of(notebook: NotebookNode) -> list[str]:
@@ -58,7 +57,7 @@ def warnings_of(notebook: NotebookNode) -> set[str]:
     return {line for it in outputs if it.get("name") == "stderr" for line in it.text.splitlines()}
 
 
-def results_of(notebook: NotebookNode, figures: Iterable[Path], with_images: bool) -> str:
+def results_of(notebook: NotebookNode, folder: Path, files: Iterable[str], images: bool) -> str:
     """The code and what it showed. A figure that is also a file is given by that file's name."""
     pieces = []
     for cell in notebook.cells:
@@ -66,9 +65,9 @@ def results_of(notebook: NotebookNode, figures: Iterable[Path], with_images: boo
             pieces.append(f"{cell.source}\n")
         for output in cell.get("outputs", ()):
             if output.get("name") != "stderr":
-                pieces.append(_output_text(output, with_images))
+                pieces.append(_output_text(output, images))
     text = "".join(pieces)
-    for path in figures:
+    for path in (folder / it for it in files if it.endswith(".svg") and (folder / it).is_file()):
         text = text.replace(f'base64,{b64encode(path.read_bytes()).decode()}"', f'{path.name}"')
     return re.sub(r"(?s)<table\b.*?</table>", _without_timings, text)
 

@@ -5,13 +5,11 @@ import os
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import zip_longest
 from math import isclose, isnan
 from pathlib import Path
 
 from ...errors import examples
 
-RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 1e-6, 1e-8
 # Far below the absolute tolerance, a p-value's magnitude is still a result.
 RELATIVE_ONLY = ("p_value", "fdr")
 # A number with a point or an exponent. Whole numbers are counts or names, and must be equal.
@@ -22,8 +20,8 @@ _FRACTION = re.compile(r"((?<![\w.])-?\d+(?:\.\d+(?:e[+-]?\d+)?|e[+-]\d+)(?!\w))
 class Tolerance:
     """Numbers agree if they are within either bound."""
 
-    relative: float = RELATIVE_TOLERANCE
-    absolute: float = ABSOLUTE_TOLERANCE
+    relative: float = 1e-6
+    absolute: float = 1e-8
 
     def __str__(self) -> str:
         return f"relative tolerance {self.relative:g}, absolute {self.absolute:g}"
@@ -75,17 +73,17 @@ def text_difference(
     stored: str, expected: str, tolerance: Tolerance, origin: str = "the rerun"
 ) -> str | None:
     """The first place where two texts differ, or None if only their numbers' last digits do."""
-    olds, news = _FRACTION.split(stored), _FRACTION.split(expected)
-    for position, (old, new) in enumerate(zip_longest(olds, news, fillvalue="\0")):
-        if old != new and not (position % 2 and tolerance.agrees(old, new, "")):
-            shared = len(os.path.commonprefix([old, new]))  # noqa: RUF071 (text, not paths)
-            places = (len("".join(pieces[:position])) + shared for pieces in (olds, news))
-            has, gives = (
-                text[max(at - 30, 0) : at + 50]
-                for text, at in zip((stored, expected), places, strict=True)
-            )
-            return f"it has {has!r} where {origin} gives {gives!r}."
-    return None
+    numbers = iter(_FRACTION.findall(expected))
+
+    def aligned(number: re.Match[str]) -> str:
+        new = next(numbers, "")
+        return new if tolerance.agrees(number[0], new, "") else number[0]
+
+    if (stored := _FRACTION.sub(aligned, stored)) == expected:
+        return None
+    at = len(os.path.commonprefix([stored, expected]))  # noqa: RUF071 (text, not paths)
+    around = slice(max(at - 30, 0), at + 50)
+    return f"it has {stored[around]!r} where {origin} gives {expected[around]!r}."
 
 
 def _rows(path: Path) -> list[list[str]]:

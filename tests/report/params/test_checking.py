@@ -41,6 +41,11 @@ def check(text, annotation, checker=None):
         ("1se", Literal["best", "1se"], "1se"),
         ("[NO, 1]", list[str], ["NO", "1"]),
         ("[1, 2]", tuple[int, float], [1, 2.0]),
+        ("5", float | int, 5),
+        ("1", str | bool, "1"),
+        ("1", Literal["1", "2"], "1"),
+        ("auto", InputFile | Literal["auto"], "auto"),
+        ("{1: 2}", dict[int, str], {1: "2"}),
         ("{a: [1e-3, no]}", dict, {"a": [0.001, "no"]}),
     ],
 )
@@ -62,6 +67,9 @@ def test_the_annotation_decides_what_a_value_is(text, annotation, expected):
         ("[1]", str, "text, not a list"),
         ("[1]", tuple[int, int], "2 values"),
         ("[laso]", list[Literal["lasso", "genepen"]] | None, r"x\[0\].*Did you mean 'lasso'"),
+        ("{colom: 1}", dict[Literal["colon"], int] | None, "^A name in x must be 'colon'"),
+        ("{a: [1, b]}", dict[str, list[int] | str], r"^x.a\[1\] must be a whole number"),
+        ("expression: ???", StudySection | None, "to be made for x.expression. Replace"),
         ("{a: 1, a: 2}", dict, "line 1.*'a' is given twice"),
         ("a: 1\n\tb: 2", dict, "line 2"),
         ("{expresion: a}", StudySection | None, "'x.expresion'. Did you mean 'expression'"),
@@ -71,6 +79,11 @@ def test_the_annotation_decides_what_a_value_is(text, annotation, expected):
 def test_a_bad_value_is_refused_with_its_cause(text, annotation, message):
     with pytest.raises(InputError, match=message):
         check(text, annotation)
+
+
+@pytest.mark.parametrize("name", ["copy", "model_config", "_hidden"])
+def test_a_parameter_may_have_any_name(name):
+    assert Checker(Path.cwd()).value(1, int, name) == 1
 
 
 def test_files_are_found_at_any_depth(tmp_path):

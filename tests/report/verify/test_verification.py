@@ -4,6 +4,7 @@ from hashlib import sha256
 
 import pytest
 
+from genepen_lib.data.io.downloads import resolve
 from genepen_lib.report.page.markup import render
 from genepen_lib.report.run.export import report_page
 from genepen_lib.report.run.record import read_record
@@ -42,9 +43,11 @@ def test_verify_follows_a_move_and_names_what_changed(workspace, tmp_path, monke
 
 
 def test_downloads_and_files_that_no_parameter_names_are_checked(workspace, monkeypatch):
-    beside, cached = workspace.folder / "annotation.txt", workspace.folder / "numbers.txt"
+    monkeypatch.setenv("GENEPEN_CACHE", str(workspace.folder))
+    monkeypatch.setattr("genepen_lib.data.io.downloads._fetch", lambda url: None)
+    beside, cached = workspace.folder / "notebooks/annotation.txt", resolve("reactome")
+    cached.write_text("1 2 3")
     beside.write_text("one")
-    monkeypatch.setattr("genepen_lib.data.io.downloads._fetch", lambda service, path: cached)
     code = f"from genepen_lib.data.io.files import find_file\nfind_file({str(beside)!r})"
     workspace.notebook("first", "sets: InputFile = 'reactome'", code)
     workspace.run("first:")
@@ -54,7 +57,7 @@ def test_downloads_and_files_that_no_parameter_names_are_checked(workspace, monk
     cached.write_text("a new release")
     assert "(first.sets) has changed" in verify(workspace).stdout
     beside.write_text("one")
-    (workspace.folder / "notebooks/numbers.txt").write_text("1 2 3")
+    (workspace.folder / "notebooks" / cached.name).write_text("1 2 3")
     options = ["--trust-notebooks", "--inputs", "notebooks"]
     assert workspace.command("verify", workspace.out, *options).exit_code == 0
 
@@ -166,8 +169,10 @@ def test_another_release_is_named_as_a_cause(workspace):
     record.versions["genepen"], record.notebooks["first"].findings = "0.0.1", ["Other words"]
     record.write(workspace.out)
     cover_tracks(workspace.out, pages=True)
-    said = verify(workspace).stdout
+    said = verify(workspace).output
     assert "genepen 0.0.1 (now" in said and "may give other tables and wording" in said
+    edit(workspace.out / "first/tables/summary.csv", "sum", "all")
+    assert "is not verified" in verify(workspace).stderr
 
 
 def test_only_recorded_inputs_are_read(workspace, tmp_path, monkeypatch):
@@ -196,7 +201,7 @@ def test_only_recorded_inputs_are_read(workspace, tmp_path, monkeypatch):
     for elsewhere in (str(private), "reactome"):
         edit(out / "params.yaml", "../../numbers.txt", elsewhere)
         edit(out / "run.json", '"values": "../../numbers.txt', f'"values": "{elsewhere}')
-        assert "not a recorded input" in refusal()
+        assert "not its parameters' files" in refusal()
     for path in ("params.yaml", "run.json"):
         edit(out / path, "../../numbers.txt", str(private))
     assert "has changed" in refusal()
@@ -234,5 +239,7 @@ def test_a_sweeps_own_files_are_covered(workspace):
     said = verify(workspace).stdout
     assert "index.html: it has" in said and "first_summary.csv: row 1" in said
     assert "not verified: 'factor-9'" in said
+    (workspace.out / "factor-2/first/tables/summary.csv").write_text("")
+    assert "summary tables cannot be read" in verify(workspace).stdout
     edit(workspace.out / "run.json", '"first.factor": "2"', '"first.factor": "3"')
     assert "is not the part" in verify(workspace).stderr
