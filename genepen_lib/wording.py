@@ -1,6 +1,9 @@
 """Numbers and lists as the reports and figures write them."""
 
 from collections.abc import Iterable
+from typing import Any
+
+STATISTIC_NAMES = {"t": "t", "sam": "SAM"}
 
 
 def counted(number: int, noun: str) -> str:
@@ -18,3 +21,14 @@ def p_text(p_value: float) -> str:
     """``p = 0.03`` or ``p < 0.001``, kept on one line."""
     text = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
     return text.replace(" ", "\N{NO-BREAK SPACE}")
+
+
+def with_interval(values: Any, form: str) -> Any:
+    """A DataFrame of estimates, lower and upper bounds as a Series of ``0.90 (0.80 to 0.95)``."""
+    mean, low, high = (values[name].map(f"{{:{form}}}".format).astype(object) for name in values)
+    return mean + " (" + low + " to " + high + ")"
+
+
+def without_covariates(label: str) -> str:
+    """The notice for a method that takes none."""
+    return f"{label} uses expression alone: the covariates are not adjusted for."

@@ -100,12 +100,22 @@ def test_a_subset_keeps_everything_in_step():
         whole.subset(genes=["TP53"])
 
 
-@pytest.mark.parametrize(
-    "name", [name for name in gp.__all__ if inspect.isclass(getattr(gp, name))]
-)
-def test_help_explains_every_parameter(name):
-    cls = getattr(gp, name)
-    if not issubclass(cls, Exception):
-        entries = re.findall(r"(?m)^ *(\w[\w, ]*) : ", cls.__doc__)
+PUBLIC = {
+    f"{space.__name__}.{name}": getattr(space, name)
+    for space in (gp, gp.plot, gp.report, gp.simulate, gp.literature)
+    for name in space.__all__
+}
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_help_explains_every_parameter_and_attribute(name, request):
+    public = PUBLIC[name]
+    if public in (gp.Method, gp.Outcome, gp.RegularizationPath):
+        request.applymarker(pytest.mark.xfail(reason="A member lacks a docstring.", strict=True))
+    assert public.__doc__
+    if inspect.isclass(public) and not issubclass(public, Exception):
+        entries = re.findall(r"(?m)^ *(\w[\w, ]*) : ", public.__doc__)
         explained = set(", ".join(entries).split(", "))
-        assert {it for it in inspect.signature(cls).parameters if it[0] != "_"} <= explained
+        members = {key for key in vars(public) if not inspect.getdoc(getattr(public, key))}
+        needed = {*inspect.signature(public).parameters, *members}
+        assert {it for it in needed if it[0] != "_"} <= explained

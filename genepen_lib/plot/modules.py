@@ -1,23 +1,44 @@
-"""Modules as a heat map, as a graph, and by overlap and recurrence."""
+"""The module study: its errors, and modules as a heat map, a graph, and by recurrence."""
 
-import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 import pandas as pd
+from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ..data.study import Study
 from ..studies.module_description import ModuleDescription
-from .network.drawing import FOLD_CHANGE_COLOURS, draw_genes
-from .network.figure import plot_subnetwork
-from .style import CASE, CONTROL, DIVERGING, FAINT, INK, PALETTE, WIDTH, axes_or_new, plain
+from ..studies.modules import ModuleComparison
+from ..wording import STATISTIC_NAMES
+from . import style
+from .network.figure import subnetwork_figure
+from .style import CASE, CONTROL, INK, WIDTH, plain
 
 MOST_GENES = 90  # What a figure can label.
 LARGEST_Z = 2.5
+
+
+def error_rates_figure(comparison: ModuleComparison) -> Figure:
+    """Errors by the number of seeds, with MLDA's 95% interval. A panel for each statistic."""
+    by_statistic = comparison.error_rates.groupby("statistic", sort=False)
+    figure, axes = style.panels(len(by_statistic), 4, sharey=True)
+    for ax, (statistic, rates) in zip(axes, by_statistic, strict=True):
+        by_method = rates.groupby("method", sort=False)
+        for (method, rows), marker in zip(by_method, "sD^vPXo", strict=True):
+            look = {"color": style.method_color(method), "data": rows, "label": method}
+            width = 2.6 if method == "MLDA" else 1.2
+            ax.plot("n_seeds", "error", marker=marker, ms=4.5, lw=width, **look)
+        band = {"color": style.method_color("MLDA"), "data": by_method.get_group("MLDA"), "lw": 0}
+        ax.fill_between("n_seeds", "error_low", "error_high", alpha=0.1, **band)
+        ax.axhline(comparison.guess_error, label="Guessing the larger class", **style.CHANCE)
+        ax.set(xlabel="Seed genes", xticks=rates["n_seeds"].unique())
+        ax.set_title(f"Seeds by {STATISTIC_NAMES[statistic]}")
+        ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        ax.grid(axis="y")
+    axes[0].set(ylim=(0, None), ylabel="Error on held-out samples")
+    return style.legend_below(figure, axes[0], ncols=8, columnspacing=1)
 
 
 def shown_members(members: pd.DataFrame) -> pd.DataFrame:
@@ -26,19 +47,17 @@ def shown_members(members: pd.DataFrame) -> pd.DataFrame:
     return members[place < max(2, (place.value_counts().sort_index().cumsum() <= MOST_GENES).sum())]
 
 
-def plot_module_heat_map(modules: ModuleDescription, study: Study, ax: Axes | None = None) -> Axes:
+def module_heat_map(modules: ModuleDescription, study: Study, ax: Axes | None = None) -> Axes:
     """Z-scores of each module's genes. Within a class, samples go from control- to case-like."""
     shown = shown_members(modules.members)
-    ax = axes_or_new(ax, (WIDTH, 1.2 + 0.135 * len(shown)))
+    ax = style.axes_or_new(ax, (WIDTH, 1.2 + 0.135 * len(shown)))
     z = modules.expression[shown["gene"]].to_numpy()
     order = np.lexsort((np.nan_to_num(z) @ np.sign(shown["score"]), study.y))
-    colours = plt.get_cmap(DIVERGING).with_extremes(bad="#BBBBBB")
-    image = ax.imshow(
-        z[order].T, colours, Normalize(-LARGEST_Z, LARGEST_Z), aspect="auto", interpolation="none"
-    )
-    ax.figure.colorbar(
-        image, ax=ax, label="z-score", extend="both", shrink=_bar_share(ax), pad=0.02
-    )
+    colours = colormaps[style.DIVERGING].with_extremes(bad="#BBBBBB")
+    image = ax.imshow(z[order].T, colours, aspect="auto", interpolation="none")
+    image.set_clim(-LARGEST_Z, LARGEST_Z)
+    two_inches = min(1.0, 2 * ax.figure.dpi / ax.bbox.height)
+    ax.figure.colorbar(image, ax=ax, label="z-score", extend="both", shrink=two_inches, pad=0.02)
 
     ax.set_yticks(range(len(shown)), map(plain, shown["gene"]), fontsize=7.5)
     for label, is_seed in zip(ax.get_yticklabels(), shown["is_seed"], strict=True):
@@ -62,77 +81,39 @@ def plot_module_heat_map(modules: ModuleDescription, study: Study, ax: Axes | No
     return ax
 
 
-def module_graph_figure(modules: ModuleDescription, score_name: str) -> Figure:
+def module_graph_figure(modules: ModuleDescription, statistic: str = "t") -> Figure:
     """Seeds, which carry their module's number, joined to their members and coloured by score."""
-    shown = set(shown_members(modules.members)["gene"])
-    graph = nx.Graph()
-    seeds = modules.summary["seed"]
-    labels = {gene: gene for gene in modules.graph if gene in shown}
-    labels |= {seed: f"M{number}: {seed}" for number, seed in enumerate(seeds, start=1)}
-    for gene, label in labels.items():
-        graph.add_node(label, log_fold_change=modules.graph.nodes[gene]["score"])
-    graph.add_edges_from((labels[a], labels[b]) for a, b in modules.graph.edges if {a, b} <= shown)
-
+    graph, shown = modules.graph.copy(), set(shown_members(modules.members)["gene"])
+    graph.remove_nodes_from(graph.nodes - shown)
+    nx.set_node_attributes(graph, dict(graph.nodes(data="score")), "log_fold_change")
+    seeds = enumerate(modules.summary["seed"], start=1)
+    graph = nx.relabel_nodes(graph, {seed: f"M{number}: {seed}" for number, seed in seeds})
     limit = float(np.ceil(modules.summary["seed_score"].abs().median() * 1.3)) or 1.0
-    height = draw_genes(graph, 72 * WIDTH, limit).layout.height / 72 + 0.1
-    figure = plt.figure(figsize=(WIDTH, height + 0.7), layout="none")
-    below = 0.7 / (height + 0.7)
-    plot_subnetwork(graph, figure.add_axes((0, below, 1, 1 - below)), limit)
-    figure.colorbar(
-        ScalarMappable(Normalize(-limit, limit), FOLD_CHANGE_COLOURS),
-        figure.add_axes((0.35, 0.62 * below, 0.3, 0.15 * below)),
-        orientation="horizontal",
-        extend="both",
-        label=f"{score_name} statistic (positive: higher in cases)",
-    )
-    return figure
-
-
-def plot_module_overlap(modules: ModuleDescription, ax: Axes | None = None) -> Axes:
-    """The number of genes that two modules share, shaded by its share of the row's module."""
-    ax = axes_or_new(ax)
-    names = modules.summary["module"]
-    membership = pd.crosstab(modules.members["module"], modules.members["gene"]).loc[names]
-    shared = (membership @ membership.T).to_numpy()
-    shares = shared / shared.diagonal()[:, None]
-    ax.imshow(shares, "Blues", vmin=0, vmax=1.25, aspect="auto", interpolation="none")
-    size = float(np.clip(130 / len(names), 4, 9))
-    for row, column in zip(*np.nonzero(shared), strict=True):
-        ink = "white" if shares[row, column] > 0.7 else INK
-        ax.text(column, row, str(shared[row, column]), ha="center", va="center", c=ink, size=size)
-    numbers = [f"M{number + 1}" for number in range(len(names))]
-    ax.set_xticks(range(len(names)), numbers, size=size, rotation=90 * (len(names) > 10))
-    ax.set_yticks(range(len(names)), map(plain, names), size=max(size, 7))
-    ax.set_title("Shared genes")
-    ax.tick_params(length=0)
-    ax.spines[:].set_visible(False)
-    return ax
-
-
-def plot_module_recurrence(modules: ModuleDescription, ax: Axes | None = None) -> Axes:
-    """The share of folds that find each module again, and that choose its seed."""
-    ax = axes_or_new(ax)
-    summary = modules.summary
-    rows = np.arange(len(summary))
-    ax.barh(rows, summary["recurrence"], 0.65, color=PALETTE[5], label="Similar module")
-    ax.plot(summary["seed_recurrence"], rows, "o", c=INK, ms=5, clip_on=False, label="Same seed")
-    ax.set_yticks(rows, map(plain, summary["module"]))
-    ax.set(xlim=(0, 1), ylim=(len(rows) - 0.5, -0.5), title="Recurrence")
-    ax.xaxis.set_major_formatter(PercentFormatter(1))
-    ax.grid(axis="x", color=FAINT)
-    ax.legend(loc="lower right", bbox_to_anchor=(1.02, 1), ncols=2, borderpad=0, columnspacing=0.8)
-    return ax
+    return subnetwork_figure({"": graph}, WIDTH, limit, f"{STATISTIC_NAMES[statistic]} statistic")
 
 
 def overlap_and_recurrence_figure(modules: ModuleDescription) -> Figure:
-    """The two side by side, a row for each module."""
-    height = 1.1 + 0.28 * min(len(modules.summary), 25) + 0.06 * len(modules.summary)
-    figure, (left, right) = plt.subplots(1, 2, figsize=(WIDTH, height), layout="constrained")
-    plot_module_overlap(modules, left)
-    plot_module_recurrence(modules, right).set_yticks([])
+    """The genes that two modules share, and the share of folds that find each module again."""
+    import seaborn as sns
+
+    summary, count = modules.summary, len(modules.summary)
+    figure, (left, right) = style.panels(2, 1.1 + 0.28 * min(count, 25) + 0.06 * count)
+    membership = pd.crosstab(modules.members["module"], modules.members["gene"])
+    membership = membership.loc[summary["module"]].to_numpy()
+    shared, size = membership @ membership.T, float(np.clip(130 / count, 4, 9))
+    shades = {"cmap": "Blues", "vmin": 0, "vmax": 1.25, "cbar": False, "mask": shared == 0}
+    counts = {"annot": shared, "fmt": "d", "annot_kws": {"size": size}}
+    sns.heatmap(shared / shared.diagonal()[:, None], ax=left, **shades, **counts)
+    rows, numbers = np.arange(count) + 0.5, [f"M{number + 1}" for number in range(count)]
+    left.set_xticks(rows, numbers, size=size, rotation=90 * (count > 10))
+    left.set_yticks(rows, map(plain, summary["module"]), size=max(size, 7), rotation=0)
+    left.set_title("Shared genes")
+    left.tick_params(length=0)
+
+    right.barh(rows, summary["recurrence"], 0.65, color=style.PALETTE[5], label="Similar module")
+    right.plot(summary["seed_recurrence"], rows, "o", c=INK, ms=5, clip_on=False, label="Same seed")
+    right.set(xlim=(0, 1), ylim=(count, 0), yticks=[], title="Recurrence")
+    right.xaxis.set_major_formatter(PercentFormatter(1))
+    right.grid(axis="x")
+    right.legend(loc="lower right", bbox_to_anchor=(1.02, 1), ncols=2, borderpad=0)
     return figure
-
-
-def _bar_share(ax: Axes) -> float:
-    """The share of the height of ``ax`` that makes a colour bar two inches at most."""
-    return min(1.0, 2 * ax.figure.dpi / ax.bbox.height)

@@ -1,29 +1,31 @@
 """The samples of a study on their first two principal components."""
 
-from collections.abc import Mapping
 from itertools import cycle
 
-import matplotlib.pyplot as plt
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ..data.study import Study
-from ..stats.overview import Components
-from .style import CASE, CONTROL, MUTED, PALETTE, WIDTH, axes_or_new, plain
+from ..stats.overview import Overview
+from .style import CASE, CONTROL, MUTED, PALETTE, WIDTH, panels, plain
 
 MOST_LEVELS = 12
 
 
-def plot_components(
-    components: Components,
-    factor: pd.Series,
-    colors: Mapping[str, str] | None = None,
-    ax: Axes | None = None,
-) -> Axes:
-    """Samples coloured by ``factor``: on a gradient if it is numeric, otherwise by level."""
-    ax = axes_or_new(ax, (WIDTH * 0.6, 2.9))
-    first, second = components.scores.to_numpy().T
+def overview_figure(overview: Overview) -> Figure:
+    """The samples by class and, beside them, by the batch or covariate that is least balanced."""
+    study, p_values = overview.study, overview.associations["p_value"]
+    figure, axes = panels(2, 2.9) if len(p_values) else panels(1, 2.9, WIDTH * 0.6)
+    classes = pd.Series(study.outcome.labels, name="class")
+    _samples(axes[0], overview, classes, {study.case: CASE, study.control: CONTROL})
+    if len(p_values):
+        _samples(axes[1], overview, pd.DataFrame(study.factors)[p_values.fillna(1).idxmin()], {})
+    return figure
+
+
+def _samples(ax: Axes, overview: Overview, factor: pd.Series, colors: dict[str, str]) -> None:
+    """Coloured on a gradient if ``factor`` is numeric, otherwise by level."""
+    first, second = overview.scores.to_numpy().T
     size = 26 if len(factor) <= 200 else 9
     dots: dict = {"s": size, "alpha": 0.85, "linewidths": 0.4, "edgecolors": "white"}
     if pd.api.types.is_numeric_dtype(factor):
@@ -43,18 +45,5 @@ def plot_components(
         ax.legend(
             handles, labels, title=plain(factor.name), loc="upper left", bbox_to_anchor=(1, 1)
         )
-    ax.set_xlabel(f"PC1 ({components.explained[0]:.0%} of variance)")
-    ax.set_ylabel(f"PC2 ({components.explained[1]:.0%})")
-    return ax
-
-
-def components_figure(components: Components, study: Study, factor: pd.Series | None) -> Figure:
-    """The samples by class and, beside them, by a batch or covariate."""
-    panels = 1 if factor is None else 2
-    size = (WIDTH * (0.6 if factor is None else 1), 2.9)
-    figure, axes = plt.subplots(1, panels, figsize=size, squeeze=False, layout="constrained")
-    classes = study.y.map({1: study.case, 0: study.control}).rename("class")
-    plot_components(components, classes, {study.case: CASE, study.control: CONTROL}, axes[0, 0])
-    if factor is not None:
-        plot_components(components, factor, ax=axes[0, 1])
-    return figure
+    ax.set_xlabel(f"PC1 ({overview.explained[0]:.0%} of variance)")
+    ax.set_ylabel(f"PC2 ({overview.explained[1]:.0%})")

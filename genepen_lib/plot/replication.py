@@ -1,20 +1,19 @@
 """Our measurements beside the papers' figures."""
 
-import matplotlib.pyplot as plt
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
 
 from ..methods import method_label
 from ..studies.replication import published
 from ..studies.replication.mlda import MldaReplication
-from .style import INK, PALETTE, WIDTH, method_color, plain
+from .cross_validation import share_axis
+from .style import INK, PALETTE, WIDTH, legend_below, method_color, panels, plain
 
 
 def connectivity_figure(by_size: pd.DataFrame) -> Figure:
     """The largest component's share along the path on each data set, and the paper's two points."""
-    figure, axes = _panels(by_size["data_set"].nunique())
+    count = by_size["data_set"].nunique()
+    figure, axes = panels(count, 3.7, min(WIDTH, 5 + 2 * count), sharey=True)
     connected, selected = published.GENEPEN_CONNECTED, published.GENEPEN_SELECTED
     points = {"genepen": connected / selected, "graph_pen": published.GRAPH_PEN_SHARE}
     for ax, (name, rows) in zip(axes, by_size.groupby("data_set", sort=False), strict=True):
@@ -28,16 +27,17 @@ def connectivity_figure(by_size: pd.DataFrame) -> Figure:
         for method, share in points.items():
             label = f"{method_label(method)}, as published"
             ax.scatter(selected, share, 130, method_color(method), marker="*", label=label)
-        ax.set(title=plain(name), xlabel="Genes selected", ylim=(0, 1.04), xlim=(0, 105))
-        ax.yaxis.set_major_formatter(PercentFormatter(1))
+        ax.set(title=plain(name), xlabel="Genes selected", xlim=(0, 105))
+        share_axis(ax)
     axes[0].set_ylabel("Genes in the largest component")
-    return _with_legend(figure, axes[0])
+    return legend_below(figure, axes[0])
 
 
-def errors_figure(replication: MldaReplication) -> Figure:
+def published_errors_figure(replication: MldaReplication) -> Figure:
     """Each method's mean error with seeds by t, ours and the published, on each data set."""
     rates = replication.error_rates.query("statistic == 't'").dropna(subset="published")
-    figure, axes = _panels(rates["data_set"].nunique())
+    count = rates["data_set"].nunique()
+    figure, axes = panels(count, 3.7, min(WIDTH, 5 + 2 * count), sharey=True)
     for ax, (name, rows) in zip(axes, rates.groupby("data_set", sort=False), strict=True):
         means = rows.groupby("method", sort=False)[["error", "published"]].mean()
         ax.hlines(means.index, means["error"], means["published"], "#CBD2D9", zorder=0)
@@ -47,16 +47,4 @@ def errors_figure(replication: MldaReplication) -> Figure:
         kind = "the paper's set" if name in replication.own_sets else "stand-in"
         ax.set(title=f"{name} ({kind})", xlabel="Mean error")
         ax.set_xlim(0, 1.1 * means.max(axis=None))
-    return _with_legend(figure, axes[0])
-
-
-def _panels(count: int) -> tuple[Figure, list[Axes]]:
-    size = (min(WIDTH, 5 + 2 * count), 3.7)
-    figure, axes = plt.subplots(1, count, figsize=size, sharey=True, squeeze=False)
-    figure.set_layout_engine("constrained")
-    return figure, list(axes[0])
-
-
-def _with_legend(figure: Figure, ax: Axes) -> Figure:
-    figure.legend(*ax.get_legend_handles_labels(), loc="outside lower center", ncols=4)
-    return figure
+    return legend_below(figure, axes[0])

@@ -1,14 +1,17 @@
 """The colours and the look that all figures share."""
 
 import warnings
+from collections.abc import Iterable
 from typing import Any
 from zlib import crc32
 
-import matplotlib
+import matplotlib.pyplot as plt
+import numpy as np
 from cycler import cycler
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from ..methods import COVARIATES_ONLY, METHODS, PALETTE
+from ..methods import COVARIATES_ONLY, METHODS, PALETTE, method_label
 
 UP, DOWN = "#C0392B", "#2166AC"
 CASE, CONTROL = "#D55E00", "#0072B2"
@@ -16,7 +19,8 @@ INK, MUTED, FAINT = "#1F2933", "#7B8794", "#E4E7EB"
 DIVERGING = "RdBu_r"
 WIDTH = 9.0  # Inches that fill the report's column
 
-METHOD_COLORS = {key.lower(): it.colour for key, it in METHODS.items()} | {COVARIATES_ONLY: MUTED}
+CHANCE: dict[str, Any] = {"color": MUTED, "linestyle": (0, (3, 3)), "linewidth": 1, "zorder": 0}
+MARKERS = dict(zip(METHODS, "osD^vPX", strict=False))
 
 STYLE: dict[Any, Any] = {
     "figure.figsize": (6.4, 4.0),
@@ -47,15 +51,16 @@ STYLE: dict[Any, Any] = {
 
 def use_style() -> None:
     """Give the figures of this process the report's look."""
-    matplotlib.rcParams.update(STYLE)
+    plt.rcParams.update(STYLE)
     # Labels stay text in the SVG, so the reader's own fonts draw what matplotlib's lack.
     warnings.filterwarnings("ignore", r"Glyph \d+ .* missing from font", UserWarning)
 
 
 def method_color(method: str) -> str:
     """The colour of a method, the same in every figure."""
-    key = method.lower().replace(" ", "_").replace("-", "_")
-    return METHOD_COLORS.get(key, PALETTE[crc32(key.encode()) % len(PALETTE)])
+    colours = {it.label: it.colour for it in METHODS.values()}
+    other = MUTED if method == COVARIATES_ONLY else PALETTE[crc32(method.encode()) % len(PALETTE)]
+    return colours.get(method_label(method), other)
 
 
 def plain(text: object) -> str:
@@ -65,8 +70,32 @@ def plain(text: object) -> str:
 
 def axes_or_new(ax: Axes | None, size: tuple[float, float] | None = None) -> Axes:
     """``ax``, or the axes of a new figure of ``size`` inches."""
-    if ax is not None:
-        return ax
-    import matplotlib.pyplot as plt
+    return ax or plt.subplots(figsize=size, layout="constrained")[1]
 
-    return plt.subplots(figsize=size, layout="constrained")[1]
+
+def panels(count: int, height: float, width: float = WIDTH, **options: Any) -> tuple[Figure, Any]:
+    """A figure, and its ``count`` axes side by side."""
+    figure = plt.figure(figsize=(width, height), layout="constrained")
+    return figure, figure.subplots(1, count, squeeze=False, **options)[0]
+
+
+def legend_below(figure: Figure, ax: Axes, ncols: int = 4, **options: Any) -> Figure:
+    """Give the figure one key, that of ``ax``."""
+    handles, labels = ax.get_legend_handles_labels()
+    figure.legend(handles, labels, loc="outside lower center", ncols=ncols, **options)
+    return figure
+
+
+def label_rows(ax: Axes, names: Iterable[str]) -> None:
+    """Name the rows 0, 1, … from the top. A method's key becomes its label."""
+    labels = [plain(method_label(name)) for name in names]
+    ax.set_yticks(range(len(labels)), labels)
+    ax.set_ylim(len(labels) - 0.4, -0.6)
+    ax.tick_params(axis="y", length=0)
+    ax.spines["left"].set_visible(False)
+    ax.grid(axis="x")
+
+
+def jitter(place: float, count: int) -> np.ndarray:
+    """Positions about ``place``, the same in every run, for dots that would hide each other."""
+    return place + np.random.default_rng(0).uniform(-0.24, 0.24, count)

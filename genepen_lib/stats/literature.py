@@ -30,8 +30,10 @@ def text_scores(counts: pd.DataFrame) -> pd.DataFrame:
 class MatchedTest:
     """A selection's positive genes against random sets with the same traits.
 
-    ``null`` holds each random set's number of positive genes. ``balance`` has each trait's
-    geometric mean in the selection, in the matched sets and in all genes.
+    Attributes
+    ----------
+    observed, null : the number of positive genes in the selection, and in each random set.
+    balance : each trait's geometric mean in the selection, in the matched sets and in all genes.
     """
 
     observed: int
@@ -40,6 +42,7 @@ class MatchedTest:
 
     @property
     def p_value(self) -> float:
+        """The selection's rank among the random sets."""
         return float((1 + np.sum(self.null >= self.observed)) / (1 + len(self.null)))
 
 

@@ -1,39 +1,45 @@
 """A first look at a study: its principal components, and what else differs between the classes."""
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..data.missing import imputed
+from ..data.study import Study
+
 PERMUTATIONS = 1999
+PCA_GENES = 2000
 
 
-class Components(NamedTuple):
-    """Samples' scores on PC1 and PC2, each one's share of the variance, and the genes used."""
+class Overview:
+    """A study's samples on two principal components, and its factors against the classes.
 
-    scores: pd.DataFrame
-    explained: NDArray[np.float64]
-    n_genes: int
+    Attributes
+    ----------
+    study : the study to look at.
+    scores, explained : the samples on PC1 and PC2, and each one's share of the variance.
+    associations : for each covariate and the batch: its ``association`` with the class, from 0
+        to 1, its ``p_value``, the samples ``missing`` it, and whether it is ``confounded``.
+    """
+
+    def __init__(self, study: Study) -> None:
+        self.study = study
+        self.scores, self.explained = principal_components(study.X)
+        self.associations = class_associations(study.y, pd.DataFrame(study.factors))
 
 
-def principal_components(X: pd.DataFrame, n_genes: int = 2000) -> Components:
-    """The first two components of the most variable genes. A missing value takes the mean."""
+def principal_components(X: pd.DataFrame) -> tuple[pd.DataFrame, NDArray[np.float64]]:
+    """Two components of the most variable genes, and their shares of those genes' variance."""
+    from sklearn.decomposition import PCA
+
     spread = X.var(ddof=0).fillna(0).to_numpy()
-    chosen = X.iloc[:, np.argsort(-spread, kind="stable")[:n_genes]]
-    centred = (chosen - chosen.mean()).fillna(0).to_numpy(dtype=float)
-    wide = centred.shape[0] <= centred.shape[1]
-    variances, vectors = np.linalg.eigh(centred @ centred.T if wide else centred.T @ centred)
-    variances, vectors = variances[::-1].clip(0), vectors[:, :-3:-1]
-    found = vectors * np.sqrt(variances[:2]) if wide else centred @ vectors
-    # An eigenvector's sign is arbitrary: fix it, so that every machine draws the same picture.
-    found *= np.sign(found[np.abs(found).argmax(axis=0), range(found.shape[1])])
-    scores, explained = np.zeros((len(X), 2)), np.zeros(2)
-    scores[:, : found.shape[1]] = found
-    explained[: found.shape[1]] = variances[:2] / (variances.sum() or 1)
-    return Components(
-        pd.DataFrame(scores, index=X.index, columns=["PC1", "PC2"]), explained, chosen.shape[1]
-    )
+    values = imputed(X.iloc[:, np.argsort(-spread, kind="stable")[:PCA_GENES]].to_numpy(float))
+    scores, explained, count = np.zeros((len(X), 2)), np.zeros(2), min(2, *values.shape)
+    if spread.any():
+        pca = PCA(count, svd_solver="arpack" if min(values.shape) > 2 else "full", random_state=0)
+        scores[:, :count] = pca.fit_transform(values)
+        explained[:count] = pca.explained_variance_ratio_
+    return pd.DataFrame(scores, X.index, ["PC1", "PC2"]), explained
 
 
 def class_associations(y: pd.Series, factors: pd.DataFrame) -> pd.DataFrame:

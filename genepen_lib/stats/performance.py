@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from scipy.special import ndtri, stdtr, stdtrit
 
+FEWER_OR_MORE = "fewer", "unclear", "more"
+
 
 class Estimate(NamedTuple):
     """A mean, its confidence interval, and the two-sided p-value against a mean of zero."""
@@ -17,15 +19,18 @@ class Estimate(NamedTuple):
     p_value: float
 
 
-def corrected_t(
-    scores: ArrayLike, test_ratio: float, level: float = 0.95, min_error: float = 0.0
-) -> Estimate:
+def side_of(value: float, low: float, high: float, verdicts: tuple[str, str, str]) -> str:
+    """The verdict for an interval that lies below ``value``, holds it, or lies above it."""
+    return verdicts[0 if high < value else 2 if low > value else 1]
+
+
+def corrected_t(scores: ArrayLike, test_ratio: float, min_error: float = 0.0) -> Estimate:
     """The corrected resampled t (Nadeau & Bengio 2003) for fold scores or their differences.
 
     ``scores`` has one value per fold. Training sets overlap, so the plain standard error would
     shrink to nothing with enough repeats; the correction adds ``test_ratio``, that of test to
-    training samples. ``min_error`` is a floor on the standard
-    error, for folds that agree only because they are small.
+    training samples. ``min_error`` is a floor on the standard error, for folds that agree only
+    because they are small. The interval is 95%.
     """
     values = np.asarray(scores, dtype=float)
     mean, degrees = float(values.mean()), len(values) - 1
@@ -33,20 +38,18 @@ def corrected_t(
     error = max(float(np.sqrt(variance)), min_error)
     if error == 0:
         return Estimate(mean, mean, mean, float(mean == 0))
-    margin = float(stdtrit(degrees, (1 + level) / 2)) * error
+    margin = float(stdtrit(degrees, 0.975)) * error
     p_value = float(2 * stdtr(degrees, -abs(mean) / error))
     return Estimate(mean, mean - margin, mean + margin, p_value)
 
 
-def auc_interval(
-    auc: float, n_cases: float, n_controls: float, level: float = 0.95
-) -> tuple[float, float]:
-    """A score interval for the AUC of a fixed model on a test set (Newcombe 2006).
+def auc_interval(auc: float, n_cases: float, n_controls: float) -> tuple[float, float]:
+    """A 95% score interval for the AUC of a fixed model on a test set (Newcombe 2006).
 
     It uses Hanley and McNeil's variance at each candidate value, not at the observed one, so it
     keeps its width when the classes separate perfectly.
     """
-    z, others = ndtri((1 + level) / 2), (n_cases + n_controls) / 2 - 1
+    z, others = ndtri(0.975), (n_cases + n_controls) / 2 - 1
 
     def excess(value: float) -> float:
         ties = 1 + others * ((1 - value) / (2 - value) + value / (1 + value))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from ..errors import InputError
 from ..methods import method_label
 from ..parameter_types import InputFile
 from ..stats.connectivity import component_labels
-from .fitting import fit_on, make_estimator
+from .fitting import fit_method
 from .selections import at_size, selected_columns
 
 Background = Literal["auto", "measured", "network"]
@@ -30,10 +30,12 @@ class ChosenGenes:
 
     Attributes
     ----------
+    genes : the selection.
     parts : its components or modules of at least three genes, unless one is the whole.
     background : the genes that could have been selected.
     origin : where it comes from, as in "50 genes <origin>".
     left_out : the listed genes that are not in the background.
+    model : the fitted model that selected them; None for a given list.
     """
 
     genes: pd.Index
@@ -41,6 +43,7 @@ class ChosenGenes:
     background: pd.Index
     origin: str
     left_out: tuple[str, ...] = ()
+    model: Any = None
 
 
 def choose_genes(
@@ -57,10 +60,18 @@ def choose_genes(
     The ``"auto"`` background is the genes with an edge for a connected search, which can reach no
     others, and all measured genes otherwise.
     """
+    model = None
     if genes is None:
         method = method or ("elastic_net" if study.network is None else "connected_genepen")
-        listed = pd.DataFrame({"gene": _fitted_genes(study, method, n_genes, seed)})
+        model = fit_method(study, method, seed=seed, size=n_genes)
+        model = (n_genes and at_size(model, n_genes, study)) or model
+        listed = pd.DataFrame({"gene": study.X.columns[selected_columns(model, study.X.columns)]})
         origin = f"selected by {method_label(method)}"
+        if listed.empty:
+            raise InputError(
+                f"There is nothing to interpret: {method_label(method)} selects no gene in this "
+                "study. Set n_genes, or give genes."
+            )
     elif isinstance(genes, str | PathLike):
         listed, origin = read_gene_list(genes, method), f"from {Path(genes).name}"
         if method := listed["method"].iloc[0] if "method" in listed else None:
@@ -77,23 +88,8 @@ def choose_genes(
         raise InputError(f"There is nothing to interpret: no gene {origin} is in the background.")
     listed = listed[is_inside]
     chosen = pd.Index(listed["gene"].unique(), name="gene")
-    return ChosenGenes(
-        chosen, _parts(study, listed, chosen), universe, origin, tuple(names[~is_inside].unique())
-    )
-
-
-def _fitted_genes(study: Study, method: str, n_genes: int | None, seed: int) -> pd.Index:
-    model, genes = (
-        fit_on(make_estimator(method, study, seed=seed, size=n_genes), study),
-        study.X.columns,
-    )
-    columns = selected_columns((n_genes and at_size(model, n_genes, study)) or model, genes)
-    if len(columns) == 0:
-        raise InputError(
-            f"There is nothing to interpret: {method_label(method)} selects no gene in this study. "
-            "Set n_genes, or give genes."
-        )
-    return genes[columns]
+    left_out = tuple(names[~is_inside].unique())
+    return ChosenGenes(chosen, _parts(study, listed, chosen), universe, origin, left_out, model)
 
 
 def _background(study: Study, kind: Background, method: str | None, chosen: pd.Series) -> pd.Index:

@@ -12,12 +12,14 @@ from sklearn.metrics import roc_curve
 
 from ..data.study import Study
 from ..methods import COVARIATES_ONLY
+from ..models.base import LinearGeneClassifier
 from ..models.resampling import Resampling
 from ..stats.connectivity import largest_component_share
 from ..stats.metrics import AUC
 from ..stats.performance import corrected_t, score_of_picking_best
 from ..stats.stability import stability_index
 from .selections import selected_columns
+from .tables import stacked
 
 RANDOM_DRAWS = 50
 
@@ -74,13 +76,48 @@ class Comparison:
         """The methods but the covariates-only baseline. The first is the reference."""
         return [method for method in self.results if method != COVARIATES_ONLY]
 
+    @property
+    def featured_methods(self) -> list[str]:
+        """The reference and a GenePEN: those of the findings, fixed before any result is seen."""
+        first, *others = self.gene_methods
+        return [first, *[m for m in others if m in ("genepen", "connected_genepen")][:1]]
+
+    @property
+    def linear_methods(self) -> list[str]:
+        """Those whose final models have gene weights, and can be saved."""
+        return [m for m in self.gene_methods if isinstance(self.models[m], LinearGeneClassifier)]
+
+    @property
+    def beats_chance(self) -> pd.Series:
+        """By method, whether its AUC's interval lies above 0.5."""
+        return self.summary.set_index("method")["auc_low"] > AUC.chance(self.study.outcome)
+
+    @property
+    def beats_covariates(self) -> pd.Series:
+        """By method, whether it clearly beats the covariates alone; empty without covariates."""
+        pairs = self.differences.set_index("reference")
+        return pairs.loc[pairs["method"] == COVARIATES_ONLY, "high"] < 0
+
+    @property
+    def genes_predict(self) -> bool:
+        """Whether a featured method clearly beats chance and, if there are any, the covariates."""
+        chance, covariates = self.beats_chance, self.beats_covariates
+        return any(chance[m] and covariates.get(m, True) for m in self.featured_methods)
+
+    @property
+    def clear_differences(self) -> pd.DataFrame:
+        """The ``differences`` between methods that hold at 0.05 after Holm's adjustment."""
+        pairs = self.differences
+        return pairs[(pairs["p_holm"] < 0.05) & (pairs["method"] != COVARIATES_ONLY)]
+
     @cached_property
     def folds(self) -> pd.DataFrame:
         """One row per method and outer fold."""
         return pd.DataFrame(
             {
                 "method": method,
-                **self._fold_name(number),
+                "repeat": number // self.resampling.n_folds + 1,
+                "fold": number % self.resampling.n_folds + 1,
                 "auc": self._auc(number, fit.scores),
                 "n_genes": len(fit.genes),
                 "lcc_share": self._lcc_share(fit.genes),
@@ -93,9 +130,8 @@ class Comparison:
     @cached_property
     def aucs(self) -> pd.DataFrame:
         """The AUC of every fold (rows) and method (columns)."""
-        return self.folds.pivot(index=["repeat", "fold"], columns="method", values="auc")[
-            list(self.results)
-        ]
+        table = self.folds.pivot(index=["repeat", "fold"], columns="method", values="auc")
+        return table[list(self.results)]
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -124,9 +160,7 @@ class Comparison:
         rows = []
         for reference, method in combinations(self.results, 2):
             gaps = self.aucs[method] - self.aucs[reference]
-            rows.append(
-                (method, reference, *corrected_t(gaps, self.resampling.test_ratio, min_error=floor))
-            )
+            rows.append((method, reference, *corrected_t(gaps, self.resampling.test_ratio, floor)))
         columns = ["method", "reference", "auc_difference", "low", "high", "p_value"]
         table = pd.DataFrame(rows, columns=columns)
         table["p_holm"] = multipletests(table["p_value"], method="holm")[1] if rows else []
@@ -143,22 +177,17 @@ class Comparison:
 
         ``cut`` marks a method that cannot get so small and was cut to its largest weights.
         """
-        rows = []
+        rows, network = [], self.study.network
         for method, fits in self.results.items():
             for size in sorted(set.intersection(*(set(fit.by_size) for fit in fits))):
                 sized = [fit.by_size[size] for fit in fits]
                 genes = [model.genes for model in sized]
-                rows.append(
-                    (
-                        method,
-                        size,
-                        np.mean([self._auc(n, model.scores) for n, model in enumerate(sized)]),
-                        np.mean([self._lcc_share(selection) for selection in genes]),
-                        self._median_degree(np.concatenate(genes)),
-                        stability_index(genes, self.study.X.shape[1]),
-                        any(model.is_cut for model in sized),
-                    )
-                )
+                auc = np.mean([self._auc(n, model.scores) for n, model in enumerate(sized)])
+                share = np.mean([self._lcc_share(selection) for selection in genes])
+                degree = network.degrees.iloc[np.hstack(genes)].median() if network else np.nan
+                stability = stability_index(genes, self.study.X.shape[1])
+                is_cut = any(model.is_cut for model in sized)
+                rows.append((method, size, auc, share, degree, stability, is_cut))
         columns = ["method", "n_genes", "auc", "lcc_share", "median_degree", "stability", "cut"]
         return pd.DataFrame(rows, columns=columns)
 
@@ -192,54 +221,28 @@ class Comparison:
     def random_lcc_share(self) -> pd.Series:
         """The largest component's mean share among random genes, by their number."""
         rng, n_genes = np.random.default_rng(self.seed), self.study.X.shape[1]
-        shares = {
-            size: np.mean(
-                [
-                    self._lcc_share(rng.choice(n_genes, size, replace=False))
-                    for _ in range(RANDOM_DRAWS)
-                ]
-            )
-            for size in sorted(set(self.by_size["n_genes"]))
-        }
-        return pd.Series(shares, name="lcc_share", dtype=float).rename_axis("n_genes")
+        sizes = np.unique(self.by_size["n_genes"]).repeat(RANDOM_DRAWS)
+        shares = [self._lcc_share(rng.choice(n_genes, size, replace=False)) for size in sizes]
+        return pd.Series(shares, pd.Index(sizes, name="n_genes"), float).groupby(level=0).mean()
 
     @cached_property
     def predictions(self) -> pd.DataFrame:
         """Every held-out score. Scores of different folds come from different models."""
-        parts = [
-            pd.DataFrame(
-                {
-                    "method": method,
-                    **self._fold_name(number),
-                    "sample": self.study.X.index[test],
-                    "is_case": self.study.y.to_numpy()[test],
-                    "score": fits[number].scores,
-                }
-            )
+        labels = pd.DataFrame({"sample": self.study.X.index, "is_case": self.study.y.to_numpy()})
+        by_fold = {
+            (method, *self.aucs.index[n]): labels.iloc[test].assign(score=fits[n].scores)
             for method, fits in self.results.items()
-            for number, (_, test) in enumerate(self.resampling.splits)
-        ]
-        return pd.concat(parts, ignore_index=True)
+            for n, (_, test) in enumerate(self.resampling.splits)
+        }
+        return stacked(by_fold, "method", "repeat", "fold")
 
     @cached_property
     def roc(self) -> pd.DataFrame:
         """Each method's sensitivity by false positive rate, averaged over the folds as AUC is."""
-        rates, y = np.linspace(0, 1, 201), self.study.y.to_numpy()
-        curves = {
-            method: np.mean(
-                [
-                    np.interp(rates, *roc_curve(y[test], fit.scores)[:2])
-                    for fit, (_, test) in zip(fits, self.resampling.splits, strict=True)
-                ],
-                axis=0,
-            )
-            for method, fits in self.results.items()
-        }
-        return pd.DataFrame(curves, index=pd.Index(rates, name="false_positive_rate"))
-
-    def _fold_name(self, number: int) -> dict[str, int]:
-        repeat, fold = divmod(number, self.resampling.n_folds)
-        return {"repeat": repeat + 1, "fold": fold + 1}
+        rates, curves = pd.Index(np.linspace(0, 1, 201), name="false_positive_rate"), {}
+        for key, rows in self.predictions.groupby(["method", "repeat", "fold"], sort=False):
+            curves[key] = np.interp(rates, *roc_curve(rows["is_case"], rows["score"])[:2])
+        return pd.DataFrame(curves, rates).T.groupby(level=0, sort=False).mean().T
 
     def _auc(self, number: int, scores: NDArray[np.float64]) -> float:
         return AUC.score(self.study.outcome.values[self.resampling.splits[number][1]], scores)[0]
@@ -247,7 +250,3 @@ class Comparison:
     def _lcc_share(self, genes: NDArray[np.intp]) -> float:
         network = self.study.network
         return np.nan if network is None else largest_component_share(network.adjacency, genes)
-
-    def _median_degree(self, genes: NDArray[np.intp]) -> float:
-        network = self.study.network
-        return np.nan if network is None else float(network.degrees.iloc[genes].median())

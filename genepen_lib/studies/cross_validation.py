@@ -159,9 +159,8 @@ def _result_or_refusal(
     for size in sizes:
         sized = at_size(model, size, study, train)
         if sized is not None and len(genes := selected_columns(sized, study.X.columns)) == size:
-            by_size[size] = SizedModel(
-                genes, case_scores(sized, X), getattr(sized, "is_cut_", False)
-            )
+            is_cut = getattr(sized, "is_cut_", False)
+            by_size[size] = SizedModel(genes, case_scores(sized, X), is_cut)
     return FoldResult(
         seconds=seconds,
         scores=case_scores(model, X),

@@ -1,8 +1,7 @@
 """Differential genes and gene sets in a selection, as the enrichment report's tables."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from scipy import sparse
 
 from ..data.genes.annotation_names import in_study_names
 from ..data.genes.gene_sets import GeneSets, read_gmt
-from ..data.genes.identifiers import GeneNames, read_hgnc
+from ..data.genes.identifiers import GeneNames
 from ..data.io.tables import unique_names
 from ..data.simulate.annotations import simulate_gene_sets
 from ..data.study import Study
@@ -24,12 +23,13 @@ from ..stats.enrichment import enrich, group_terms, over_representation, set_mem
 from ..stats.set_differences import gene_set_test
 from ..stats.significance import false_discovery_rates
 from .chosen_genes import ChosenGenes
+from .literature import Evidence, as_files, literature_tests
+from .tables import stacked
 
 THIS_COHORT, SECOND_COHORT = "this cohort", "second cohort"
 WHOLE = "Whole selection"
 SIMULATED_SETS = "Simulated gene sets"
 NOMINAL_LEVEL = 0.05
-Terms = Mapping[tuple[str, str], pd.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -46,28 +46,102 @@ class SetTests:
 
     any_difference: float
     on_all_genes: Mapping[str, pd.DataFrame]
-    terms: Terms
+    terms: Mapping[tuple[str, str], pd.DataFrame]
+
+    def tables(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """All of ``terms`` as one table, and all of ``on_all_genes``, the smallest p first."""
+        differences = stacked(self.on_all_genes, "collection").sort_values("p_value", kind="stable")
+        return stacked(self.terms, "collection", "part"), differences
 
 
-def gene_names(hgnc: InputFile | None, data: Mapping[str, Any] | str) -> GeneNames | None:
-    """HGNC's names from ``hgnc``, or else from the arguments that the study was loaded with."""
-    source = hgnc or (data.get("hgnc") if isinstance(data, Mapping) else None)
-    return read_hgnc(source) if source else None
+@dataclass(frozen=True, eq=False, repr=False)
+class Enrichment:
+    """What ``interpret_genes`` found. Start with ``findings``.
+
+    Attributes
+    ----------
+    study, chosen, evidence, set_sizes, fdr : as given.
+    differential : the moderated t-tests of "this cohort" and of any "second cohort".
+    overlaps : the selection's overlap with each cohort's differential genes. It only describes.
+    sets : the tests of gene sets.
+    literature : a row for each source of ``evidence``: its two tests, and their ``fdr``.
+    findings : each claim's ``kind``, ``subject``, ``count``, ``fdr``, and whether it is ``found``.
+    """
+
+    study: Study
+    chosen: ChosenGenes
+    evidence: Sequence[Evidence]
+    set_sizes: tuple[int, int]
+    fdr: float
+    differential: dict[str, pd.DataFrame]
+    overlaps: pd.DataFrame
+    sets: SetTests
+    literature: pd.DataFrame
+    findings: pd.DataFrame
+
+    @property
+    def classes_differ(self) -> bool:
+        """Whether any gene or set differs beyond shuffled labels. If not, nothing is found."""
+        return self.sets.any_difference < self.fdr
+
+    @property
+    def genes(self) -> pd.DataFrame:
+        """The selected genes' tests in each cohort, the smallest p first."""
+        first, *second = (it.drop(columns="t") for it in self.differential.values())
+        table = pd.concat([first, *(it.add_suffix("_second") for it in second)], axis="columns")
+        return table.loc[self.chosen.genes].sort_values("p_value", kind="stable")
+
+    @property
+    def summary(self) -> pd.DataFrame:
+        """One row of counts, for comparing the runs of a sweep."""
+        counts = self.findings.groupby("kind")["count"].sum()
+        kinds = "differential genes", "enriched sets", "differential sets"
+        row = {"n_genes": len(self.chosen.genes), "n_background": len(self.chosen.background)}
+        row |= {kind.replace(" ", "_"): counts.get(kind, 0) for kind in kinds}
+        return pd.DataFrame([row]).assign(any_difference_p_value=self.sets.any_difference)
+
+
+def interpret_genes(
+    study: Study,
+    chosen: ChosenGenes,
+    gene_sets: InputFile | Iterable[InputFile] | GeneSets | Mapping[str, GeneSets] | None = None,
+    evidence: Sequence[Evidence] = (),
+    second_cohort: Study | None = None,
+    *,
+    set_sizes: tuple[int, int] = (5, 500),
+    fdr: float = 0.05,
+    hgnc: GeneNames | None = None,
+    seed: int = 0,
+) -> Enrichment:
+    """Test a selection from ``choose_genes`` for differential genes, gene sets and literature.
+
+    ``gene_sets`` is GMT files, what ``read_gmt`` gave, or several of those by name; a simulated
+    study without any gets simulated sets. A set is tested if its genes in the background are
+    within ``set_sizes``. ``evidence`` is from ``literature.literature_evidence``.
+    """
+    differential = differential_tables(study, second_cohort, hgnc)
+    first, overlaps = differential[THIS_COHORT], differential_overlaps(differential, chosen, fdr)
+    sets = set_tests(study, chosen, _collections(study, gene_sets, seed), *set_sizes, hgnc, seed)
+    literature = literature_tests(evidence, first, sets.any_difference)
+    replication = replication_p_value(second_cohort, first, chosen, hgnc) if second_cohort else None
+    found = findings_table(chosen, first, sets, literature, replication, fdr)
+    return Enrichment(
+        study, chosen, evidence, set_sizes, fdr, differential, overlaps, sets, literature, found
+    )
 
 
 def differential_tables(
     study: Study, second: Study | None = None, hgnc: GeneNames | None = None
 ) -> dict[str, pd.DataFrame]:
     """The moderated t-tests of each cohort, for the genes of ``study``."""
-    tables = {THIS_COHORT: _differential(study)}
-    if second is not None:
-        table = _differential(second)
+    tables = {
+        name: differential_expression(it.X, it.y, it.factors, it.groups)
+        for name, it in {THIS_COHORT: study, SECOND_COHORT: second}.items()
+        if it
+    }
+    if (table := tables.get(SECOND_COHORT)) is not None:
         tables[SECOND_COHORT] = in_study_names(table, study.X.columns, "the second cohort", hgnc)
     return tables
-
-
-def _differential(study: Study) -> pd.DataFrame:
-    return differential_expression(study.X, study.y, study.factors, study.groups)
 
 
 def differential_overlaps(
@@ -89,11 +163,8 @@ def differential_overlaps(
             f"p < {NOMINAL_LEVEL:g}": tested["p_value"] < NOMINAL_LEVEL,
         }
         for rule, flagged in flags.items():
-            row = {
-                "cohort": cohort,
-                "differential": rule,
-                **over_representation(flagged, chosen.genes),
-            }
+            row: dict = {"cohort": cohort, "differential": rule}
+            row |= over_representation(flagged, chosen.genes)
             if cohort != THIS_COHORT:
                 products = table["log_fold_change"] * tables[THIS_COHORT]["log_fold_change"]
                 row["same_direction"] = (products[chosen.genes] > 0).sum()
@@ -116,16 +187,10 @@ def replication_p_value(
     return half if test.loc[0, "t"] > 0 else 1 - half
 
 
-def as_files(sources: InputFile | Iterable[InputFile] | None) -> list[InputFile]:
-    """A parameter that names one file, several or none."""
-    return [sources] if isinstance(sources, str | PathLike) else list(sources or ())
-
-
-def gene_set_collections(
-    study: Study, sources: InputFile | Iterable[InputFile] | None, seed: int = 0
-) -> dict[str, GeneSets]:
-    """The gene sets of each GMT file. A simulated study without any gets simulated sets."""
-    files = as_files(sources)
+def _collections(study: Study, given: Any, seed: int) -> Mapping[str, GeneSets]:
+    if isinstance(given, Mapping):
+        return {"Gene sets": given} if isinstance(given, GeneSets) else given
+    files = as_files(given)
     if not files and study.true_genes is not None:
         return {SIMULATED_SETS: simulate_gene_sets(study, seed=seed)}
     names = unique_names(Path(file).name.partition(".gmt")[0] for file in files)
@@ -225,17 +290,3 @@ def findings_table(
         rates = pd.Series(own_rates).clip(lower=sets.any_difference)
         rows.append((kind, subject, (rates < fdr).sum(), rates.min(), rates.min() < fdr))
     return pd.DataFrame(rows, columns=["kind", "subject", "count", "fdr", "found"])
-
-
-def summary_table(chosen: ChosenGenes, sets: SetTests, found: pd.DataFrame) -> pd.DataFrame:
-    """One row of counts from ``findings_table``, for comparing the runs of a sweep."""
-    counts = found.groupby("kind")["count"].sum()
-    row = {
-        "n_genes": len(chosen.genes),
-        "n_background": len(chosen.background),
-        "differential_genes": counts["differential genes"],
-        "enriched_sets": counts.get("enriched sets", 0),
-        "differential_sets": counts.get("differential sets", 0),
-        "any_difference_p_value": sets.any_difference,
-    }
-    return pd.DataFrame([row])

@@ -21,6 +21,17 @@ TUNING_FOLDS = 5
 DEFAULT_SIZE = 10
 
 
+def fit_method(
+    study: Study, method: str | Method, *, seed: int = 0, size: int | None = None, **settings: Any
+) -> Any:
+    """A method of ``METHODS``, fitted to the study with its network, patients and batches.
+
+    It gets the covariates and those of the ``settings`` that it takes. One that cannot choose its
+    number of genes or seeds gets ``size``, by default 10.
+    """
+    return fit_on(make_estimator(method, study, seed=seed, size=size, **settings), study)
+
+
 def make_estimator(
     method: str | Method, study: Study, *, seed: int = 0, size: int | None = None, **settings: Any
 ) -> BaseEstimator:
@@ -56,11 +67,9 @@ def with_seed(estimator: BaseEstimator, seed: int, replace: bool = False) -> Bas
 
 def frozen(model: BaseEstimator) -> BaseEstimator:
     """An unfitted estimator with the settings that a fitted one chose, so that it tunes no more."""
-    return (
-        model.frozen()
-        if hasattr(model, "frozen")
-        else clone(getattr(model, "best_estimator_", model))
-    )
+    if hasattr(model, "frozen"):
+        return model.frozen()
+    return clone(getattr(model, "best_estimator_", model))
 
 
 def model_input(

@@ -1,11 +1,10 @@
 """The genes of final models: their weights, evidence and stability, as a table and a graph."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -20,9 +19,6 @@ from ..stats.differential import differential_expression
 from ..stats.stability import selection_frequency
 from .fitting import fit_on, frozen
 from .selections import linear_weights, selected_columns
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 
 def stability_selection(
@@ -54,27 +50,27 @@ def _select(study: Study, model: Any, half: Rows, _: Rows) -> Rows:
 def gene_table(
     study: Study, models: Mapping[str, Any], frequencies: pd.DataFrame | None = None
 ) -> pd.DataFrame:
-    """One row per linear model and selected gene, the most influential first.
+    """One row per model and selected gene, the most influential first.
 
     ``weight`` is in log odds per unit of expression, and ``standardised_weight`` per standard
     deviation. ``component`` counts from 1 for the largest. ``link`` marks a gene chosen only to
     join others. ``log_fold_change`` and ``fdr`` come from the moderated t-test of all genes.
+    A model that is not linear has no weights, and is left out unless it has ``selected_genes_``.
     """
     evidence = differential_expression(study.X, study.y, study.factors, study.groups)
     X = without_batches(study.X, study.batch)
     parts = []
     for method, model in models.items():
-        weights = linear_weights(model, study.X)
+        weights, columns = linear_weights(model, study.X), selected_columns(model, study.X.columns)
         if weights is None:
-            continue
-        columns = selected_columns(model, study.X.columns)
+            if not hasattr(model, "selected_genes_"):
+                continue
+            weights = np.full(len(columns), np.nan)
         table = pd.DataFrame({"method": method, "gene": X.columns[columns], "weight": weights})
         table["standardised_weight"] = weights * imputed(X.to_numpy(float)[:, columns]).std(axis=0)
         table[["log_fold_change", "fdr"]] = evidence[["log_fold_change", "fdr"]].to_numpy()[columns]
         if frequencies is not None:
-            table["frequency"] = (
-                frequencies[method].to_numpy()[columns] if method in frequencies else np.nan
-            )
+            table["frequency"] = table["gene"].map(frequencies.get(method, {}))
         table = table.sort_values("standardised_weight", key=lambda w: -w.abs(), kind="stable")
         ranked = columns[table.index]
         if study.network is None:
@@ -87,14 +83,12 @@ def gene_table(
             table["planted"] = table["gene"].isin(study.true_genes)
         parts.append(table)
     if not parts:
-        raise InputError("A gene table needs at least one linear model.")
+        raise InputError("A gene table needs a model that is linear, or that selects genes.")
     return pd.concat(parts, ignore_index=True)
 
 
 def subnetwork_graph(genes: pd.DataFrame, network: Network | None) -> nx.Graph:
     """One method's rows of ``gene_table`` as nodes with attributes, and the edges among them."""
-    import networkx as nx
-
     graph = nx.Graph() if network is None else network.restrict(genes["gene"]).to_networkx()
     # In GraphML, "weight" already names the edges' attribute.
     nodes = genes.drop(columns="method").rename(columns={"weight": "coefficient"})

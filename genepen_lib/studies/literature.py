@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
@@ -27,7 +28,6 @@ from ..stats.literature import MatchedTest, matched_test, text_scores
 from ..stats.matched_null import matched_strata
 from ..stats.significance import false_discovery_rates
 from .chosen_genes import ChosenGenes
-from .enrichment import as_files
 
 CONTROLS_PER_GENE = 5
 
@@ -39,6 +39,7 @@ class Evidence:
     Attributes
     ----------
     source : ``abstracts``, ``pubmed``, ``counts``, ``scores`` or ``simulated``.
+    label : its name in reports.
     scores : each background gene's ``pmi`` with its counts, or its ready-made ``score``.
     positive_genes : the selected genes with a positive score.
     paper_test : Fisher's test for positive scores in the selection, which ignores study bias.
@@ -51,6 +52,16 @@ class Evidence:
     positive_genes: pd.Index
     paper_test: dict[str, float]
     matched: MatchedTest | None
+
+    @property
+    def known_scores(self) -> pd.DataFrame:
+        """The rows of ``scores`` for the genes that the source counts or lists."""
+        return self.scores.dropna(subset="n_gene" if "pmi" in self.scores else "score")
+
+    def ranked(self, genes: pd.Index) -> pd.DataFrame:
+        """These genes' rows of ``scores``, the highest first."""
+        order = ["pmi", "n_gene"] if "pmi" in self.scores else ["score"]
+        return self.scores.loc[genes].sort_values(order, ascending=False, kind="stable")
 
 
 def literature_evidence(
@@ -114,6 +125,11 @@ def literature_evidence(
             _tested("pubmed", "PubMed", table, chosen.genes, compared, traits, n_draws, seed)
         )
     return evidence
+
+
+def as_files(sources: InputFile | Iterable[InputFile] | None) -> list[InputFile]:
+    """A parameter that names one file, several or none."""
+    return [sources] if isinstance(sources, str | PathLike) else list(sources or ())
 
 
 def _genes_to_ask(

@@ -1,10 +1,9 @@
-"""The final models and their modules: members, tightness, overlap and recurrence across folds."""
+"""A fitted model's modules: members, tightness, overlap and recurrence across folds."""
 
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
-from typing import Any
 
 import networkx as nx
 import numpy as np
@@ -13,11 +12,8 @@ import pandas as pd
 from ..data.missing import imputed
 from ..data.samples.batches import without_batches
 from ..data.study import Study
-from ..errors import SeparationWarning
 from ..models.modules.classifiers import ModuleLDA
-from ..models.modules.module_rules import Covariance
-from ..stats.seed_modules import Module, Similarity, Statistic
-from .fitting import fit_on, make_estimator
+from ..stats.seed_modules import Module
 
 SAME_MODULE = 0.5  # Two modules count as the same from this Jaccard index.
 
@@ -32,37 +28,29 @@ class ModuleDescription:
     members : a row per gene of each module.
     overlap : a row per pair of modules that share a gene.
     expression : samples × the modules' genes, as z-scores.
-    graph : each seed joined to the members of its module.
     """
 
     summary: pd.DataFrame
     members: pd.DataFrame
     overlap: pd.DataFrame
     expression: pd.DataFrame
-    graph: nx.Graph
 
-
-def fit_final_models(
-    study: Study,
-    n_seeds: int,
-    statistic: Statistic = "t",
-    similarity: Similarity = "correlation",
-    covariance: Covariance = "full",
-) -> dict[str, Any]:
-    """``mlda``, ``mpclr`` and ``dlda``, fitted on the whole study."""
-    network = study.network if similarity == "network_overlap" else None
-    settings: dict[str, Any] = {
-        "statistic": statistic,
-        "similarity": similarity,
-        "covariance": covariance,
-    }
-    with warnings.catch_warnings(action="ignore", category=SeparationWarning):  # See separated_.
-        return {
-            key: fit_on(
-                make_estimator(key, study, size=n_seeds, network=network, **settings), study
+    @cached_property
+    def graph(self) -> nx.Graph:
+        """Each seed joined to the members of its module."""
+        nodes = self.members.groupby("gene", sort=False).agg(
+            is_seed=("is_seed", "any"),
+            score=("score", "first"),
+            recurrence=("recurrence", "first"),
+            modules=("module", ", ".join),
+        )
+        graph, seeds = nx.Graph(), self.summary.set_index("module")["seed"].to_dict()
+        graph.add_nodes_from(nodes.to_dict("index").items())
+        for partner in self.members[~self.members["is_seed"]].itertuples():
+            graph.add_edge(
+                seeds[partner.module], partner.gene, correlation=partner.seed_correlation
             )
-            for key in ("mlda", "mpclr", "dlda")
-        }
+        return graph
 
 
 def describe_modules(
@@ -75,6 +63,7 @@ def describe_modules(
     """
     genes = study.X.columns
     positions = {name: model.genes_.get_indexer(found) for name, found in model.modules_.items()}
+    sets = {name: set(members.tolist()) for name, members in positions.items()}
     folds = [[module.genes for module in fold[: len(positions)]] for fold in fold_modules]
     fold_sets = [[set(module.tolist()) for module in fold] for fold in folds]
     gene_recurrence = np.mean([np.isin(range(len(genes)), np.hstack(f)) for f in folds], axis=0)
@@ -84,49 +73,36 @@ def describe_modules(
     filled = pd.DataFrame(imputed(values.to_numpy(float)), values.index, values.columns)
     unit = ((filled - filled.mean()) / filled.std().replace(0, np.inf)).fillna(0)
 
-    member_tables, rows = [], []
+    member_tables, rows = [], {}
     for name, members in positions.items():
         z = unit[genes[members]].to_numpy()
         correlations = z.T @ z / (len(z) - 1)
-        member_tables.append(
-            pd.DataFrame(
-                {
-                    "module": name,
-                    "gene": genes[members],
-                    "is_seed": members == members[0],
-                    "score": model.scores_[members],
-                    "seed_correlation": correlations[0],
-                    "mlda_weight": model.coef_[0, members],
-                    "recurrence": gene_recurrence[members],
-                }
-            )
-        )
+        columns = {
+            "module": name,
+            "gene": genes[members],
+            "is_seed": members == members[0],
+            "score": model.scores_[members],
+            "seed_correlation": correlations[0],
+            "mlda_weight": model.coef_[0, members],
+            "recurrence": gene_recurrence[members],
+        }
+        member_tables.append(pd.DataFrame(columns))
         pairs = np.abs(correlations[np.triu_indices(len(members), 1)])
-        own = set(members.tolist())
-        rows.append(
-            {
-                "module": name,
-                "seed": genes[members[0]],
-                "n_genes": len(members),
-                "threshold": model.thresholds_[name],
-                "mean_correlation": pairs.mean() if len(pairs) else np.nan,
-                "seed_score": model.scores_[members[0]],
-                "mean_score": np.abs(model.scores_[members]).mean(),
-                "seed_recurrence": np.mean([any(m[0] == members[0] for m in f) for f in folds]),
-                "recurrence": np.mean(
-                    [any(_jaccard(own, other) >= SAME_MODULE for other in f) for f in fold_sets]
-                ),
-                "genes": ", ".join(map(str, genes[members])),
-            }
-        )
+        likeness = [max(_jaccard(sets[name], other) for other in fold) for fold in fold_sets]
+        rows[name] = {
+            "seed": genes[members[0]],
+            "n_genes": len(members),
+            "threshold": model.thresholds_[name],
+            "mean_correlation": pairs.mean() if len(pairs) else np.nan,
+            "seed_score": model.scores_[members[0]],
+            "mean_score": np.abs(model.scores_[members]).mean(),
+            "seed_recurrence": np.mean([any(m[0] == members[0] for m in f) for f in folds]),
+            "recurrence": np.mean(np.array(likeness) >= SAME_MODULE),
+            "genes": ", ".join(map(str, genes[members])),
+        }
+    summary = pd.DataFrame.from_dict(rows, orient="index").reset_index(names="module")
     member_table = pd.concat(member_tables, ignore_index=True)
-    return ModuleDescription(
-        pd.DataFrame(rows),
-        member_table,
-        _overlap({name: set(members.tolist()) for name, members in positions.items()}),
-        unit.where(values.notna()),
-        _graph(member_table),
-    )
+    return ModuleDescription(summary, member_table, _overlap(sets), unit.where(values.notna()))
 
 
 def _jaccard(first: set[int], second: set[int]) -> float:
@@ -142,20 +118,3 @@ def _overlap(modules: dict[str, set[int]]) -> pd.DataFrame:
     ]
     table = pd.DataFrame(rows, columns=["module", "other_module", "shared_genes", "jaccard"])
     return table.sort_values("jaccard", ascending=False, kind="stable", ignore_index=True)
-
-
-def _graph(members: pd.DataFrame) -> nx.Graph:
-    graph = nx.Graph()
-    for gene, rows in members.groupby("gene", sort=False):
-        graph.add_node(
-            gene,
-            is_seed=bool(rows["is_seed"].any()),
-            score=float(rows["score"].iloc[0]),
-            recurrence=float(rows["recurrence"].iloc[0]),
-            modules=", ".join(rows["module"]),
-        )
-    for _, rows in members.groupby("module", sort=False):
-        seed, *partners = rows.itertuples()
-        for partner in partners:
-            graph.add_edge(seed.gene, partner.gene, correlation=float(partner.seed_correlation))
-    return graph

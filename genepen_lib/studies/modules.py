@@ -21,6 +21,7 @@ from ..models.modules.module_rules import Covariance, ModuleRules
 from ..models.resampling import Resampling, Rows
 from ..stats.error_rates import CROSS_VALIDATED, difference_interval, error_interval
 from ..stats.metrics import ERROR
+from ..stats.performance import FEWER_OR_MORE, side_of
 from ..stats.seed_modules import Module, SeedSearch, Similarity, Statistic
 
 SEED_RULES: dict[str, Callable[[SeedSearch, NDArray], seed_rules.Rule]] = {
@@ -59,6 +60,22 @@ class ModuleComparison:
     folds: int
     repeats: int
     guess_error: float
+
+    @property
+    def means(self) -> pd.DataFrame:
+        """The rows of ``summary`` for the first statistic, by method. The verdicts rest on them."""
+        return self.summary.head(len(METHODS)).set_index("method")
+
+    @property
+    def beats_guessing(self) -> bool:
+        """Whether the interval of MLDA's error lies below ``guess_error``."""
+        return bool(self.means.loc["MLDA", "error_high"] < self.guess_error)
+
+    @property
+    def against_mlda(self) -> dict[str, str]:
+        """Whether each other method makes "fewer" or "more" errors than MLDA, or "unclear"."""
+        gaps = self.means.drop(index="MLDA")[["versus_mlda_low", "versus_mlda_high"]]
+        return {m: side_of(0, low, high, FEWER_OR_MORE) for m, low, high in gaps.itertuples()}
 
     def table(self, statistic: Statistic = "t") -> pd.DataFrame:
         """The errors in the paper's layout: a row per number of seeds, a column per method."""
@@ -101,13 +118,14 @@ def compare_module_classifiers(
     resampling = Resampling.of(study.outcome, folds, repeats, seed).checked()
     task = partial(_run_fold, X, y, study.batch, np.flatnonzero(np.isnan(X).any(axis=0)), design)
     results = resampling.run(task, description="Module study", n_jobs=n_jobs)
+    by_fold, separated, modules = zip(*results, strict=True)
 
-    scores = resampling.held_out([result.scores for result in results])
-    wrong = np.moveaxis(np.array([ERROR.losses(y, repeat) for repeat in scores]), 1, -1)
-    separated = np.mean([result.separated for result in results], axis=0)
+    scores = resampling.held_out(by_fold)
+    # In C order, because the order of a sum decides how an error such as 0.1725 is rounded.
+    wrong = np.moveaxis(np.array([ERROR.losses(y, repeat) for repeat in scores]), 1, -1).copy("C")
     return ModuleComparison(
-        *_tables(wrong, separated, study, design),
-        {name: [result.modules[name] for result in results] for name in statistics},
+        *_tables(wrong, np.mean(separated, axis=0), study, design),
+        {name: [fold[name] for fold in modules] for name in statistics},
         resampling.n_folds,
         resampling.repeats,
         ERROR.chance(study.outcome),
@@ -124,13 +142,6 @@ class _Design:
     n_modules: int
 
 
-@dataclass(frozen=True)
-class _FoldResult:
-    scores: NDArray[np.float64]  # Test samples × statistics × sizes × methods.
-    separated: NDArray[np.bool_]  # Statistics × sizes.
-    modules: dict[str, list[Module]]
-
-
 def _run_fold(
     X: NDArray,
     y: NDArray,
@@ -138,8 +149,8 @@ def _run_fold(
     incomplete: NDArray,
     design: _Design,
     *split: Rows,
-) -> _FoldResult:
-    """One ranking and one set of modules for each statistic serve every size and method."""
+) -> tuple[NDArray, NDArray, dict]:
+    """Scores (samples × statistics × sizes × methods), where MPCLR separated, and the modules."""
     if batch is not None:
         X = without_batches(pd.DataFrame(X, copy=False), batch, split[0]).to_numpy()
     train, test = X[split[0]], X[split[1]]
@@ -148,6 +159,7 @@ def _run_fold(
         part[:, incomplete] = imputed(part[:, incomplete], means)
     training = SeedSearch(train, y[split[0]], design.similarity, design.adjacency)
     module_rules = ModuleRules(training, design.covariance)
+    # One ranking and one set of modules for each statistic serve every size and method.
     modules = {name: training.modules(name, design.n_modules) for name in design.statistics}
 
     scores, separated = [], []
@@ -161,7 +173,7 @@ def _run_fold(
             separated.append(is_separated)
     grid = len(design.statistics), len(design.sizes)
     by_sample = np.moveaxis(np.reshape(scores, (*grid, len(METHODS), len(test))), -1, 0)
-    return _FoldResult(by_sample, np.reshape(separated, grid), dict(modules.items()))
+    return by_sample, np.reshape(separated, grid), modules
 
 
 def _tables(

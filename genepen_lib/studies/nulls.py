@@ -61,6 +61,7 @@ class NetworkNulls:
 
     @property
     def helped(self) -> bool:
+        """Whether the verdict is ``"helped"``."""
         return self.verdict == "helped"
 
     def __repr__(self) -> str:

@@ -10,16 +10,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
-from sklearn.base import BaseEstimator
 
 from ..data.simulate.studies import simulate_study
 from ..data.study import Study
 from ..errors import InputError, SeparationWarning
-from ..methods import METHODS, Method, find_method
+from ..methods import METHODS, Method, find_method, method_label
 from ..parallel import run_tasks
 from ..stats.auc import auc
 from ..stats.connectivity import largest_component_share
-from .fitting import case_scores, fit_on, make_estimator
+from ..stats.performance import FEWER_OR_MORE, side_of
+from .fitting import case_scores, fit_method
 from .selections import at_size, selected_columns
 
 SHARES = ("precision", "recall", "f1", "recall_at_size", "test_auc", "lcc_share")
@@ -44,26 +44,20 @@ def run_simulation_grid(
     ``grid`` maps arguments of ``simulate_study`` to the values to cross, and ``settings`` fixes
     others. A replicate has the same seed in every cell, so cells and methods are paired.
 
-    Penalised methods tune their own size, with the parameters in ``tuning``.
-    The others cannot, and are given
-    ``n_true_genes`` seeds. ``recall_at_size`` and ``lcc_share`` hold a method to that many genes,
-    or to the most on its path. MLDA and MPCLR cannot be held: they lack the first, and the second
-    is that of all their genes. ``fit_seconds`` is CPU time, tuning included.
+    Penalised methods tune their own size, with the parameters in ``tuning``. The others cannot,
+    and are given ``n_true_genes`` seeds. ``recall_at_size`` and ``lcc_share`` hold a method to that
+    many genes, or to the most on its path. MLDA and MPCLR cannot be held: they lack the first, and
+    the second is that of all their genes. ``fit_seconds`` is CPU time, tuning included.
     """
     chosen = {name: find_method(name) for name in (METHODS if methods is None else methods)}
     values = [list(dict.fromkeys(choices)) for choices in grid.values()]
     if not (chosen and all(values) and replicates > 0):
         raise InputError("Give at least one method, one replicate and one value of each setting.")
-    tasks = [
-        ({**dict(zip(grid, cell, strict=True)), "replicate": replicate}, int(study_seed))
-        for replicate, study_seed in enumerate(
-            np.random.SeedSequence(seed).generate_state(replicates), start=1
-        )
-        for cell in product(*values)
-    ]
-    run = partial(
-        _run_cell, chosen, tuning or {}, test_samples, {"n_true_genes": n_true_genes, **settings}
-    )
+    seeds = np.random.SeedSequence(seed).generate_state(replicates).tolist()
+    cells = [dict(zip(grid, cell, strict=True)) for cell in product(*values)]
+    tasks = [(cell, number, it) for number, it in enumerate(seeds, start=1) for cell in cells]
+    settings["n_true_genes"] = n_true_genes
+    run = partial(_run_cell, chosen, tuning or {}, test_samples, settings)
     with warnings.catch_warnings(action="ignore", category=SeparationWarning):
         results = run_tasks(run, tasks, "Simulated studies", n_jobs)
     return pd.DataFrame([row for rows in results for row in rows])
@@ -80,7 +74,7 @@ def summarize_runs(
     values = runs[list(METRICS)].astype(float)
     if versus is not None:
         study = [runs[column] for column in runs.columns.drop(["method", *METRICS])]
-        reference = values[runs["method"] == versus].reindex(runs.index)
+        reference = values.where(runs["method"].map(method_label) == method_label(versus), axis=0)
         values -= reference.groupby(study, sort=False).transform("first")
     keys = [*by, "method"]
     per_replicate = values.groupby([runs[key] for key in [*keys, "replicate"]], sort=False).mean()
@@ -96,6 +90,17 @@ def summarize_runs(
     return pd.DataFrame(columns).reset_index()
 
 
+def gains_over_t_test(runs: pd.DataFrame, by: Sequence[str] = ()) -> pd.DataFrame:
+    """Each method's gain in ``recall_at_size`` over DLDA, whose genes are the top ones by t-test.
+
+    Its ``verdict`` is "more" or "fewer" true genes, or "unclear". Without DLDA there are no rows.
+    """
+    low, high = interval_columns("recall_at_size")
+    gains = summarize_runs(runs, by, TOP_BY_T).dropna(subset="recall_at_size")
+    verdicts = [side_of(0, least, most, FEWER_OR_MORE) for least, most in gains[[low, high]].values]
+    return gains[[*by, "method", "recall_at_size", low, high]].assign(verdict=verdicts)
+
+
 def interval_columns(metric: str) -> tuple[str, str]:
     """The names of a metric's bounds. Those of a time end in ``_seconds`` too."""
     stem = metric.removesuffix("_seconds")
@@ -108,22 +113,15 @@ def _run_cell(
     tuning: Mapping[str, Any],
     test_samples: int,
     settings: dict[str, Any],
-    task: tuple[dict, int],
+    task: tuple[dict, int, int],
 ) -> list[dict[str, Any]]:
-    labels, seed = task
-    settings = {**settings, **labels, "seed": seed}
-    del settings["replicate"]
+    cell, replicate, seed = task
+    settings, labels = {**settings, **cell, "seed": seed}, {**cell, "replicate": replicate}
     study = simulate_study(**settings)
     test = simulate_study(**{**settings, "n_samples": test_samples, "cohort": 1})
     _load_compiled_code(tuple(methods.values()))
-    size = settings["n_true_genes"]
-    estimators = {
-        name: make_estimator(it, study, size=size, **tuning) for name, it in methods.items()
-    }
-    return [
-        {**labels, "method": name, **_score(it, study, test, size)}
-        for name, it in estimators.items()
-    ]
+    scores = partial(_score, study, test, settings["n_true_genes"], tuning)
+    return [{**labels, "method": name, **scores(method)} for name, method in methods.items()]
 
 
 @cache
@@ -131,28 +129,26 @@ def _load_compiled_code(methods: tuple[Method, ...]) -> None:
     """Once per process, so that the first study's times are like the others'."""
     study = simulate_study(n_samples=20, n_genes=40, n_true_genes=5)
     for method in methods:
-        fit_on(make_estimator(method, study, size=2), study)
+        fit_method(study, method, size=2)
 
 
-def _score(estimator: BaseEstimator, study: Study, test: Study, size: int) -> dict[str, float]:
+def _score(study: Study, test: Study, size: int, tuning: Mapping, method: Method) -> dict:
     assert study.network is not None
     start = time.thread_time()
-    model = fit_on(estimator, study)
+    model = fit_method(study, method, size=size, **tuning)
     seconds = time.thread_time() - start
     is_true = study.X.columns.isin(study.true_genes)
     selected = selected_columns(model, study.X.columns)
     held = at_size(model, size, study)
-    sized = None if held is None else selected_columns(held, study.X.columns)
+    sized = selected if held is None else selected_columns(held, study.X.columns)
     hits, n_true = is_true[selected].sum(), is_true.sum() or np.nan
     return {
         "precision": hits / (len(selected) or np.nan),
         "recall": hits / n_true,
         "f1": 2 * hits / (len(selected) + n_true),
-        "recall_at_size": np.nan if sized is None else is_true[sized].sum() / n_true,
+        "recall_at_size": np.nan if held is None else is_true[sized].sum() / n_true,
         "test_auc": auc(test.y, case_scores(model, test.X)),
-        "lcc_share": largest_component_share(
-            study.network.adjacency, selected if sized is None else sized
-        ),
+        "lcc_share": largest_component_share(study.network.adjacency, sized),
         "n_selected": len(selected),
         "fit_seconds": seconds,
     }

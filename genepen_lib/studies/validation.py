@@ -12,28 +12,20 @@ from scipy.special import expit
 from ..data.new_samples import load_like
 from ..data.samples.batches import without_batches
 from ..data.samples.copies import copies_between
-from ..data.simulate.studies import demo_study
 from ..data.study import Study
 from ..errors import InputError, examples
 from ..models.saved.saved_model import Prediction, SavedModel
 from ..models.saved.saving import as_saved_model
 from ..stats.calibration import calibration_bins, calibration_slope
 from ..stats.metrics import AUC, ERROR
-from .fitting import fit_on, make_estimator
+from ..stats.performance import side_of
+from .fitting import fit_method
 
 
-def load_cohort(
-    cohort: dict[str, Any] | None, data: dict[str, Any] | str, like: dict[str, Any], seed: int = 0
-) -> Study:
-    """The second cohort, prepared by the record ``like``. Simulated ``data`` brings its own."""
-    if cohort is not None:
-        # The record describes the training input's scale; the cohort's own is in its notes.
-        return replace(load_like(like, **cohort), preprocessing={})
-    if data != "simulated":
-        raise InputError(
-            "Name the second cohort in `cohort`, with the same settings as `data` has."
-        )
-    return demo_study(seed, cohort=1)
+def load_cohort(preprocessing: dict[str, Any], **arguments: Any) -> Study:
+    """``load_study(**arguments)``, prepared by a study's or a saved model's ``preprocessing``."""
+    # The record describes the training input's scale; the cohort's own is in its notes.
+    return replace(load_like(preprocessing, **arguments), preprocessing={})
 
 
 def fit_for_cohort(
@@ -47,7 +39,7 @@ def fit_for_cohort(
 ) -> SavedModel:
     """Fit and tune ``method`` on ``study``; of ``cohort`` it sees at most the genes' names.
 
-    ``"auto"`` is GenePEN, or the elastic net if there is no network.
+    ``"auto"`` is GenePEN, or the elastic net if there is no network. The method must be linear.
     """
     shared = study.X.columns[study.X.columns.isin(cohort.X.columns)]
     if shared.empty:
@@ -62,8 +54,7 @@ def fit_for_cohort(
         study = study.subset(genes=shared)
     if method == "auto":
         method = "elastic_net" if study.network is None else "genepen"
-    estimator = make_estimator(method, study, seed=seed, size=n_seeds)
-    return as_saved_model(fit_on(estimator, study), study)
+    return as_saved_model(fit_method(study, method, seed=seed, size=n_seeds), study)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +82,26 @@ class Validation:
 
     @property
     def scored(self) -> NDArray[np.intp]:
+        """The positions of the samples that have a score."""
         return np.flatnonzero(~np.isnan(self.log_odds))
+
+    @property
+    def verdict(self) -> str:
+        """By the AUC's interval against chance: "confirmed", "inconclusive" or "reversed"."""
+        low, high = self.summary.loc[0, ["auc_low", "auc_high"]]
+        return side_of(0.5, low, high, ("reversed", "inconclusive", "confirmed"))
+
+    @property
+    def calibration_verdict(self) -> str:
+        """By the slope's interval against 1: "too_bold", "too_timid", "unclear" or "undefined"."""
+        low, high = self.summary.loc[0, ["calibration_slope_low", "calibration_slope_high"]]
+        verdicts = "too_bold", "unclear", "too_timid"
+        return "undefined" if np.isnan(low) else side_of(1, low, high, verdicts)
+
+    @property
+    def beats_case_share(self) -> bool:
+        """Whether the Brier score is better than that of giving every sample the share of cases."""
+        return bool(self.summary.loc[0, "brier"] < self.summary.loc[0, "brier_of_case_share"])
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -159,10 +169,8 @@ class Validation:
         return pd.DataFrame(levels).dropna()
 
     def _cohort_values(self, genes: pd.Index) -> pd.DataFrame:
-        X = without_batches(
-            self.cohort.X.rename(columns=str).reindex(columns=genes), self.cohort.batch
-        )
-        return X.iloc[self.scored]
+        X = self.cohort.X.rename(columns=str).reindex(columns=genes)
+        return without_batches(X, self.cohort.batch).iloc[self.scored]
 
 
 def validate(model: SavedModel, cohort: Study, case_share: float | None = None) -> Validation:

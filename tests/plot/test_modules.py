@@ -6,7 +6,6 @@ import pytest
 from genepen_lib.data.study import Study
 from genepen_lib.models.modules.classifiers import ModuleLDA
 from genepen_lib.plot import modules as plots
-from genepen_lib.plot.module_errors import error_rates_figure
 from genepen_lib.studies.module_description import describe_modules
 from genepen_lib.studies.modules import compare_module_classifiers
 from tests.reference.make_modules import generate
@@ -26,7 +25,7 @@ def results():
 
 def test_each_panel_draws_its_own_errors(results):
     _, comparison, _ = results
-    figure = error_rates_figure(comparison.error_rates, comparison.guess_error)
+    figure = plots.error_rates_figure(comparison)
     for ax, statistic in zip(figure.axes, ["t", "sam"], strict=True):
         drawn = {line.get_label(): list(line.get_ydata()) for line in ax.lines[:-1]}
         assert drawn == comparison.table(statistic).to_dict("list")
@@ -34,7 +33,7 @@ def test_each_panel_draws_its_own_errors(results):
 
 def test_heat_map_puts_controls_first_and_names_stay_text(results):
     study, _, modules = results
-    ax = plots.plot_module_heat_map(modules, study)
+    ax = plots.module_heat_map(modules, study)
     first_row = ax.images[0].get_array()[0].filled(np.nan)
     controls = modules.expression.loc[study.y == 0, modules.summary["seed"][0]]
     np.testing.assert_allclose(np.sort(first_row[: len(controls)]), np.sort(controls))

@@ -13,29 +13,30 @@ from sklearn.dummy import DummyClassifier
 
 import genepen_lib as gp
 from genepen_lib.cli.main import main
-from genepen_lib.plot.cross_validation import accuracy_figure, path_figure, size_figure
-from genepen_lib.report.narratives import cross_validation as story
-from genepen_lib.report.narratives import cross_validation_tables as readable
-from genepen_lib.studies.gene_tables import gene_table
+from tests.report.cells import run_cells
+
+story = gp.report.cross_validation
 
 
 def compare(study, methods, **settings):
     result = gp.nested_cross_validation(study, methods, folds=4, inner_folds=2, **settings)
-    genes = gene_table(study, result.models)
+    genes = gp.gene_table(study, result.models)
     return result, genes, " ".join(story.findings(result, genes))
 
 
 def test_noise_is_called_no_result_even_when_no_gene_is_selected():
     noise = gp.simulate_study(n_samples=24, n_genes=100, signal="none")
     result, genes, text = compare(noise, ["lasso"], alphas=[10.0])
+    assert not result.beats_chance["lasso"] and not result.genes_predict
     assert "did not clearly tell" in text
     assert "leads at best" in text
     assert "selects no genes" in text
     assert "only 12 samples" in text
-    assert len(readable.featured_graphs(result, genes)["Lasso"]) == 0
-    assert readable.readable_genes(genes).empty
-    assert readable.readable_equal_size(result).empty
-    for figure in accuracy_figure(result), size_figure(result), path_figure(result.along_path):
+    assert len(story.featured_graphs(result, genes)["Lasso"]) == 0
+    assert story.readable_genes(genes).empty
+    assert story.readable_equal_size(result).empty
+    figures = gp.plot.accuracy_figure(result), gp.plot.size_figure(result)
+    for figure in *figures, gp.plot.path_figure(result.along_path):
         figure.canvas.draw()  # Empty tables must draw without a warning.
         plt.close(figure)
 
@@ -44,6 +45,8 @@ def test_genes_get_no_credit_for_what_a_covariate_predicts():
     noise = gp.simulate_study(n_samples=80, n_genes=100, signal="none")
     age = 2 * noise.y + np.random.default_rng(0).normal(size=80)
     result, _, text = compare(replace(noise, covariates=age.to_frame("age")), ["lasso"])
+    assert result.beats_chance["lasso"] and not result.beats_covariates["lasso"]
+    assert not result.genes_predict
     assert "Every model includes age" in text
     assert "together with the covariates, tells" in text
     assert "not shown to add anything" in text
@@ -78,10 +81,29 @@ def test_a_perfect_score_on_few_samples_is_neither_denied_nor_believed():
 
 def test_a_clear_difference_names_the_better_method_first():
     study = gp.simulate_study(n_samples=60, n_genes=100, n_true_genes=10, effect=1.5)
-    *_, text = compare(study, ["genepen"], classifiers={"Guessing": DummyClassifier()})
+    result, _, text = compare(study, ["genepen"], classifiers={"Guessing": DummyClassifier()})
+    assert result.genes_predict and result.clear_differences["method"].tolist() == ["Guessing"]
     assert "very well" in text
     assert "GenePEN over Guessing" in text
     assert "leads at best" not in text
+
+
+@pytest.mark.parametrize("methods", [["mlda", "1nn", "DLDA", "lasso"], ["Tree"], ["MPCLR"]])
+def test_the_notebook_takes_any_method(methods, tmp_path, monkeypatch):
+    study = gp.simulate_study(n_samples=50, n_genes=80, n_true_genes=8, effect=1.5)
+    study = replace(study, covariates=pd.DataFrame({"age": np.arange(50) % 7}, study.X.index))
+    notices = []
+    monkeypatch.setattr(gp.report.Report, "load", lambda *_: study)
+    monkeypatch.setattr(gp.report.Report, "notice", lambda _, text: notices.append(text))
+    quick = {"folds": 2, "repeats": 1, "subsamples": 2, "rewirings": 0, "workers": 1}
+    names, findings = run_cells("cross_validation", tmp_path, methods=methods, **quick)
+    linear = {"mlda", "DLDA", "lasso", "MPCLR"}.intersection(methods)
+    assert {path.stem for path in tmp_path.glob("models/*")} == linear
+    assert set(names["genes"]["method"]) == set(methods)
+    assert set(names["genes"].dropna(subset="weight")["method"]) == linear
+    assert sum("is not linear" in it for it in notices) == len(methods) - len(linear)
+    assert sum("expression alone" in it for it in notices) == len({*methods} - {"lasso"})
+    assert "together with the covariates" not in findings and "Every model but" in findings
 
 
 @pytest.fixture(scope="module")

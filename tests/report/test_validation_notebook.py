@@ -2,6 +2,7 @@ import pandas as pd
 import pytest
 
 import genepen_lib as gp
+from tests.report.cells import run_cells
 
 
 def test_a_fitted_model_and_its_saved_file_validate_alike(workspace):
@@ -26,3 +27,17 @@ def test_a_fitted_model_and_its_saved_file_validate_alike(workspace):
     assert saved["restandardized"]
     assert saved["auc"] == pytest.approx(fitted["auc"], abs=0.03)
     assert pd.read_csv(tables / "missing_genes.csv")["gene"].tolist() == [lacking]
+
+
+def test_any_linear_method_is_validated_and_others_are_refused(tmp_path):
+    names, _ = run_cells("validation", tmp_path, method="SVM")
+    assert names["validation"].verdict == "confirmed"
+    with pytest.raises(gp.InputError, match="linear"):
+        run_cells("validation", tmp_path, method="1nn")
+
+
+def test_real_data_need_a_second_cohort(tmp_path):
+    study = gp.simulate_study(n_samples=10, n_genes=60)
+    data = {"expression": study.X, "samples": study.y.to_frame(), "case": "1"}
+    with pytest.raises(gp.InputError, match="Name the second cohort"):
+        run_cells("validation", tmp_path, data=data)

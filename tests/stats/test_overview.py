@@ -2,24 +2,27 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import contingency, fisher_exact, spearmanr
-from sklearn.decomposition import PCA
 
 from genepen_lib.stats.overview import class_associations, principal_components
 
 
 @pytest.mark.parametrize("shape", [(12, 40), (40, 5)])
-def test_components_equal_scikit_learns(shape):
+def test_components_are_exact(shape):
     X = pd.DataFrame(np.random.default_rng(0).normal(5, 1, shape))
-    ours, theirs = principal_components(X), PCA(2).fit(X)
-    np.testing.assert_allclose(ours.scores.abs(), np.abs(theirs.transform(X)), atol=1e-9)
-    np.testing.assert_allclose(ours.explained, theirs.explained_variance_ratio_)
+    scores, explained = principal_components(X)
+    left, values, _ = np.linalg.svd(X - X.mean(), full_matrices=False)
+    np.testing.assert_allclose(scores.abs(), np.abs(left * values)[:, :2], atol=1e-9)
+    np.testing.assert_allclose(explained, values[:2] ** 2 / (values @ values))
 
 
-@pytest.mark.parametrize("columns", [{"a": [1, 2, np.nan], "b": np.nan}, {"a": [1.0, 1, 1]}])
+@pytest.mark.parametrize(
+    "columns",
+    [{"a": [1, 2, np.nan], "b": np.nan}, {"a": [1.0, 1, 1]}, dict.fromkeys("abc", (0.1,) * 7)],
+)
 def test_components_of_degenerate_matrices_are_finite(columns):
-    components = principal_components(pd.DataFrame(columns))
-    assert np.isfinite(components.scores).all(axis=None)
-    assert np.isfinite(components.explained).all()
+    scores, explained = principal_components(pd.DataFrame(columns))
+    assert np.isfinite(scores).all(axis=None)
+    assert np.isfinite(explained).all()
 
 
 def test_associations_equal_scipys():

@@ -95,3 +95,14 @@ def test_the_known_answers_are_found(cohort, case, answer, public_data):
     sets, _, kinds = analyse(study, choose_genes(study), {"Reactome": reactome})
     enriched = sets.terms["Reactome", WHOLE].query("fdr < 0.05")["gene_set"]
     assert "enriched sets" in kinds and enriched.str.startswith(answer).any()
+
+
+@pytest.mark.parametrize("signal", ["near_hubs", "none"])
+def test_one_call_interprets_the_genes_of_any_method(signal):
+    study = simulated(signal=signal, effect=1.5)
+    chosen = gp.choose_genes(study, method="mlda")
+    result = gp.interpret_genes(study, chosen, neighbourhoods(study)["neighbours"])
+    assert set(result.genes.index) == set(chosen.model.selected_genes_)
+    assert result.classes_differ == result.findings["found"].any() == (signal != "none")
+    with_age = replace(result, study=replace(study, covariates=study.X.iloc[:, :1]))
+    assert "expression alone" in next(gp.report.enrichment.notices(with_age))

@@ -8,7 +8,7 @@ from sklearn.metrics import brier_score_loss, recall_score, roc_auc_score
 
 import genepen_lib as gp
 from genepen_lib.report.narratives import validation as narrative
-from genepen_lib.studies.validation import fit_for_cohort, load_cohort, validate
+from genepen_lib.studies.validation import fit_for_cohort, validate
 
 FIRST, SECOND = gp.demo_study(), gp.demo_study(cohort=1)
 
@@ -28,6 +28,7 @@ def test_the_measures_equal_scikit_learns(model):
     recalls = recall_score(SECOND.y, probabilities > 0.5, average=None)
     assert [row["specificity"], row["sensitivity"]] == pytest.approx(recalls)
     assert not row["restandardized"]
+    assert (result.verdict, result.beats_case_share) == ("confirmed", True)
 
 
 def test_no_label_bears_on_the_predictions_for_a_restandardised_cohort(model):
@@ -60,17 +61,16 @@ def test_missing_genes_are_listed_or_avoided(model):
 
 def test_swapped_classes_are_pointed_out(model):
     result = validate(model, replace(SECOND, y=1 - SECOND.y))
+    assert result.verdict == "reversed" and not result.beats_case_share
     assert "worse than chance" in narrative.findings(result)[0]
 
 
-def test_refuses_training_samples_and_a_missing_cohort(model):
+def test_refuses_training_samples(model):
     with pytest.raises(gp.InputError, match="own training set"):
         validate(model, FIRST)
     with pytest.raises(gp.InputError, match="repeats training samples: 'C1S001'"):
         X = pd.concat([FIRST.X[:1], SECOND.X[1:]]).set_axis(SECOND.X.index)
         fit_for_cohort(FIRST, replace(SECOND, X=X), "dlda")
-    with pytest.raises(gp.InputError, match="Name the second cohort"):
-        load_cohort(None, {"expression": "first.csv"}, {})
 
 
 def test_a_class_that_cannot_be_scored_is_refused_with_the_reason(model):
@@ -78,3 +78,10 @@ def test_a_class_that_cannot_be_scored_is_refused_with_the_reason(model):
     X.loc[SECOND.y == 1, model.genes.index] = np.nan
     with pytest.raises(gp.InputError, match=r"Only one class.*too few of the model's genes"):
         validate(model, replace(SECOND, X=X))
+
+
+def test_unrelated_labels_confirm_nothing_and_separated_ones_have_no_slope(model):
+    unrelated = validate(model, replace(SECOND, y=np.arange(80) % 2))
+    assert (unrelated.verdict, unrelated.calibration_verdict) == ("inconclusive", "too_bold")
+    separated = validate(model, replace(SECOND, y=unrelated.samples["score"] > 0))
+    assert separated.calibration_verdict == "undefined"

@@ -1,11 +1,9 @@
 """What the static figure and the interactive view of a subnetwork share: places and colours."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap, to_hex
@@ -15,9 +13,6 @@ from scipy import sparse
 
 from ..style import DOWN, INK, MUTED, UP
 from .layout import Layout, arrange
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 FONT_SIZE = 8.0
 BOX_HEIGHT = 14.0
@@ -29,7 +24,7 @@ OUTLINE, EDGE = "#b4b9bf", MUTED
 FOLD_CHANGE_COLOURS = LinearSegmentedColormap.from_list(
     "fold_change", [DOWN, "#92c5de", "#f7f7f7", "#f4a582", UP]
 )
-OPTIONAL_ATTRIBUTES = {"log_fold_change": 0.0, "fdr": 1.0, "frequency": np.nan, "link": False}
+OPTIONAL_ATTRIBUTES = {"log_fold_change": 0.0, "fdr": 1.0, "frequency": np.nan, "link": 0}
 
 
 @dataclass(frozen=True)
@@ -60,14 +55,11 @@ def colour_limit(graphs: Iterable[nx.Graph]) -> float:
 
 def draw_genes(graph: nx.Graph, width: float, limit: float) -> GeneDrawing:
     """Lay the graph out in ``width`` points, and colour it by its nodes' optional attributes."""
-    rows = [
-        {
-            name: default if pd.isna(values.get(name)) else values[name]
-            for name, default in OPTIONAL_ATTRIBUTES.items()
-        }
-        for _, values in graph.nodes(data=True)
-    ]
-    genes = pd.DataFrame(rows, index=list(graph), columns=list(OPTIONAL_ATTRIBUTES))
+    columns = {
+        name: pd.Series(dict(graph.nodes(data=name)), dtype=float).fillna(default)
+        for name, default in OPTIONAL_ATTRIBUTES.items()
+    }
+    genes = pd.DataFrame(columns).astype({"link": bool})
     genes = genes.sort_values("log_fold_change", ascending=False, kind="stable")
 
     shade = genes["log_fold_change"].to_numpy(dtype=float) / limit

@@ -4,12 +4,11 @@ Nodes may carry ``log_fold_change`` (fill), ``fdr`` (a dark border under 0.05), 
 dial) and ``link`` (a dashed border).
 """
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import matplotlib.pyplot as plt
+import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
@@ -33,9 +32,6 @@ from .drawing import (
     draw_genes,
 )
 
-if TYPE_CHECKING:
-    import networkx as nx
-
 MARGIN, GUTTER, TITLE_HEIGHT, KEY_HEIGHT = 6.0, 26.0, 42.0, 52.0
 MOST_BESIDE_ANOTHER = 75  # Genes in a panel; an isolated one takes half the room
 
@@ -54,12 +50,15 @@ def plot_subnetwork(graph: nx.Graph, ax: Axes | None = None, limit: float | None
 
 
 def subnetwork_figure(
-    graphs: Mapping[str, nx.Graph], width: float = WIDTH, limit: float | None = None
+    graphs: Mapping[str, nx.Graph],
+    width: float = WIDTH,
+    limit: float | None = None,
+    quantity: str = "log₂ fold change",
 ) -> Figure:
     """Titled subnetworks on one colour scale, with a key, in a figure as tall as they need.
 
     They stand side by side in ``width`` inches or, when large, one above the other. Labels keep
-    their size whatever the number of genes.
+    their size whatever the number of genes. ``quantity`` names the colour scale.
     """
     limit = limit or colour_limit(graphs.values())
     room = 72 * width - 2 * MARGIN
@@ -86,14 +85,12 @@ def subnetwork_figure(
             top += steps[index]
         else:
             left += widths[index] + GUTTER
-    _add_key(figure, drawings, limit)
+    _add_key(figure, drawings, limit, quantity)
     return figure
 
 
 def describe_connectivity(graph: nx.Graph) -> str:
     """A subtitle such as ``51 genes, 34 (67%) in the largest component``."""
-    import networkx as nx
-
     genes = counted(len(graph), "gene")
     if graph.number_of_edges() == 0:
         # A study without a network gives its genes no degree, and nothing to say about edges.
@@ -182,7 +179,7 @@ def _add_title(ax: Axes, title: str, graph: nx.Graph, width: float) -> None:
     ax.plot([0, width], [-9, -9], color=OUTLINE, linewidth=0.6, **shared)
 
 
-def _add_key(figure: Figure, drawings: Sequence[GeneDrawing], limit: float) -> None:
+def _add_key(figure: Figure, drawings: Sequence[GeneDrawing], limit: float, quantity: str) -> None:
     """The colour bar, and only those marks that the figure uses."""
     columns = [drawing.genes for drawing in drawings]
     left = MARGIN + 16
@@ -193,7 +190,7 @@ def _add_key(figure: Figure, drawings: Sequence[GeneDrawing], limit: float) -> N
         bar.set_ticks([-limit, 0, limit], labels=[f"−{limit:g} down", "0", f"+{limit:g} up"])
         bar.outline.set_visible(False)
         cax.tick_params(labelsize=FONT_SIZE, length=2)
-        cax.set_title("log₂ fold change", size=FONT_SIZE, weight="normal", loc="center", pad=4)
+        cax.set_title(quantity, size=FONT_SIZE, weight="normal", loc="center", pad=4)
         left += 184
 
     ax = _add_axes(figure, left, 0, 10, 25)

@@ -1,12 +1,11 @@
 """An interactive view of subnetworks that needs no network connection and no widget."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from html import escape
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader
@@ -14,9 +13,6 @@ from jinja2 import Environment, FileSystemLoader
 from . import drawing as gene_drawing
 from .drawing import colour_limit, draw_genes
 from .figure import describe_connectivity
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 HEIGHT = 560  # Of the frame, in pixels
 DETAILS = {
@@ -34,21 +30,16 @@ def network_view(graphs: Mapping[str, nx.Graph]) -> str:
     Show it with ``IPython.display.HTML`` or ``Report.html``. The frame is sandboxed, so its
     script cannot reach the page around it.
     """
-    return (
-        f'<div><iframe sandbox="allow-scripts" title="Interactive subnetwork" '
-        f'style="width:100%;height:{HEIGHT}px;border:1px solid #d5d9de;border-radius:6px" '
-        f'srcdoc="{escape(network_page(graphs))}"></iframe></div>'
-    )
-
-
-def network_page(graphs: Mapping[str, nx.Graph]) -> str:
-    """The view as a page of its own."""
     limit = colour_limit(graphs.values())
     panels = [_panel(title, graph, limit) for title, graph in graphs.items()]
     loader = FileSystemLoader(Path(__file__).parent / "templates")
     environment = Environment(loader=loader, autoescape=True, trim_blocks=True)
-    template = environment.get_template("network_view.html")
-    return template.render(panels=panels, look=gene_drawing)
+    page = environment.get_template("network_view.html").render(panels=panels, look=gene_drawing)
+    return (
+        f'<div><iframe sandbox="allow-scripts" title="Interactive subnetwork" '
+        f'style="width:100%;height:{HEIGHT}px;border:1px solid #d5d9de;border-radius:6px" '
+        f'srcdoc="{escape(page)}"></iframe></div>'
+    )
 
 
 def _panel(title: str, graph: nx.Graph, limit: float) -> dict[str, Any]:

@@ -1,36 +1,33 @@
-"""The cross-validation report's findings and methods, in plain words."""
+"""The cross-validation report's findings, methods and tables, as a reader sees them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
-import numpy as np
+import networkx as nx
 import pandas as pd
 
 from ...methods import COVARIATES_ONLY, method_label
 from ...studies.comparison import Comparison
-from ...wording import counted, listed
+from ...studies.gene_tables import subnetwork_graph
+from ...studies.nulls import NetworkNulls
+from ...wording import counted, listed, with_interval, without_covariates
+from . import nulls as of_nulls
 
+MOST_GENES_DRAWN = 200
 FEW_SAMPLES = 15  # In the smaller class
 RECURRING = 0.5  # Share of the subsamples
 SAMPLES_PER_COVARIATE = 5  # Of the smaller class; with fewer, unpenalised weights overfit
 
 
-def featured_methods(comparison: Comparison) -> list[str]:
-    """The methods of the findings and the main figure, fixed before any result is seen."""
-    first, *others = comparison.gene_methods
-    return [first, *[m for m in others if m in ("genepen", "connected_genepen")][:1]]
-
-
-def findings(comparison: Comparison, genes: pd.DataFrame, verdict: Iterable[str] = ()) -> list[str]:
-    """One short paragraph per question; empty where a question does not arise.
-
-    ``verdict`` holds the sentences on whether the network helped.
-    """
+def findings(
+    comparison: Comparison, genes: pd.DataFrame, nulls: NetworkNulls | None = None
+) -> list[str]:
+    """One short paragraph per question; empty where a question does not arise."""
     parts = (
         _accuracy(comparison),
         _covariates(comparison),
         _selections(comparison, genes),
         _recurring_genes(comparison, genes),
-        verdict,
+        [of_nulls.findings(comparison.study, nulls)] if nulls else [],
         _ranking(comparison),
         _planted(comparison, genes),
     )
@@ -39,19 +36,19 @@ def findings(comparison: Comparison, genes: pd.DataFrame, verdict: Iterable[str]
 
 def _accuracy(comparison: Comparison) -> Iterator[str]:
     study, summary = comparison.study, comparison.summary.set_index("method")
-    methods = featured_methods(comparison)
-    for position, method in enumerate(methods):
+    for position, method in enumerate(comparison.featured_methods):
         row, label = summary.loc[method], method_label(method)
+        doubtful = not comparison.beats_chance[method]
         interval = f"{row['auc_low']:.2f} to {row['auc_high']:.2f}"
         if position:
-            doubt = ", which could be chance" if row["auc_low"] <= 0.5 else ""
+            doubt = ", which could be chance" if doubtful else ""
             yield f"{label} reaches {row['auc']:.2f} ({interval}){doubt}."
             continue
-        if study.covariates is not None:
+        if method not in _unadjusted(comparison) and study.covariates is not None:
             label += ", together with the covariates,"
-        if row["auc_low"] <= 0.5 and row["auc"] >= 0.9:
+        if doubtful and row["auc"] >= 0.9:
             verdict = f"seems to tell {study.case} from {study.control}, though not beyond chance,"
-        elif row["auc_low"] <= 0.5:
+        elif doubtful:
             verdict = f"did not clearly tell {study.case} from {study.control}"
         else:
             quality = {0.9: "very well", 0.8: "well", 0.7: "moderately well", 0: "only weakly"}
@@ -61,7 +58,7 @@ def _accuracy(comparison: Comparison) -> Iterator[str]:
             f"{label} {verdict} in samples it had not seen: AUC {row['auc']:.2f} "
             f"(95% interval {interval}), where 0.5 is chance and 1 is perfect."
         )
-    if not _genes_predict(comparison):
+    if not comparison.genes_predict:
         yield "The genes below are not shown to predict: they are leads at best, not biomarkers."
     smallest = study.outcome.informative_size
     if smallest < FEW_SAMPLES:
@@ -69,12 +66,10 @@ def _accuracy(comparison: Comparison) -> Iterator[str]:
         yield f"With only {smallest} {units} in the smaller class, every figure here is rough."
 
 
-def _genes_predict(comparison: Comparison) -> bool:
-    """Whether a featured method clearly beats chance and, if there are any, the covariates."""
-    summary, pairs = comparison.summary, comparison.differences
-    no_gain = pairs.loc[(pairs["method"] == COVARIATES_ONLY) & (pairs["high"] >= 0), "reference"]
-    clear = set(summary.loc[summary["auc_low"] > 0.5, "method"]) - set(no_gain)
-    return not clear.isdisjoint(featured_methods(comparison))
+def _unadjusted(comparison: Comparison) -> list[str]:
+    """The methods that take none of the study's covariates."""
+    bare = [m for m, model in comparison.models.items() if not getattr(model, "covariates", None)]
+    return [] if comparison.study.covariates is None else bare
 
 
 def _covariates(comparison: Comparison) -> Iterator[str]:
@@ -83,11 +78,11 @@ def _covariates(comparison: Comparison) -> Iterator[str]:
     pairs = comparison.differences
     pair = pairs[pairs["method"] == COVARIATES_ONLY].iloc[0]
     names = listed(comparison.study.covariates.columns)
-    yield (
-        f"Every model includes {names}. With no genes at all, that gives an AUC of "
-        f"{comparison.aucs[COVARIATES_ONLY].mean():.2f}."
-    )
-    verdict = "a clear gain" if pair["high"] < 0 else "so they are not shown to add anything"
+    but = f" but {listed(map(method_label, bare))}" if (bare := _unadjusted(comparison)) else ""
+    alone = comparison.aucs[COVARIATES_ONLY].mean()
+    yield f"Every model{but} includes {names}. With no genes, that gives an AUC of {alone:.2f}."
+    adds = comparison.beats_covariates[pair["reference"]]
+    verdict = "a clear gain" if adds else "so they are not shown to add anything"
     yield (
         f"{method_label(pair['reference'])}'s genes change it by {-pair['auc_difference']:+z.2f} "
         f"({-pair['high']:+z.2f} to {-pair['low']:+z.2f}), {verdict}."
@@ -95,7 +90,7 @@ def _covariates(comparison: Comparison) -> Iterator[str]:
 
 
 def _selections(comparison: Comparison, genes: pd.DataFrame) -> Iterator[str]:
-    for method in featured_methods(comparison):
+    for method in comparison.featured_methods:
         chosen = genes[genes["method"] == method]
         label = method_label(method)
         if method == "connected_genepen":
@@ -118,7 +113,7 @@ def _selections(comparison: Comparison, genes: pd.DataFrame) -> Iterator[str]:
 def _recurring_genes(comparison: Comparison, genes: pd.DataFrame) -> Iterator[str]:
     if "frequency" not in genes:
         return
-    chosen = genes[genes["method"].isin(featured_methods(comparison))]
+    chosen = genes[genes["method"].isin(comparison.featured_methods)]
     recurring = chosen[chosen["frequency"] >= RECURRING]
     if len(recurring):
         counts = [
@@ -130,7 +125,7 @@ def _recurring_genes(comparison: Comparison, genes: pd.DataFrame) -> Iterator[st
             "In refits on random halves of the samples, the genes chosen at least half the time "
             f"are {listed(counts)}, led by {listed(leaders.unique()[:5])}."
         )
-        if not _genes_predict(comparison):
+        if not comparison.genes_predict:
             yield "Halves share the study's chance patterns, so genes recur even in pure noise."
         elif len(recurring) < len(chosen):
             yield "The others depend more on which samples were collected."
@@ -145,8 +140,7 @@ def _ranking(comparison: Comparison) -> Iterator[str]:
     aucs = comparison.aucs[comparison.gene_methods].mean()
     if len(aucs) < 2:
         return
-    pairs = comparison.differences
-    clear = pairs[(pairs["p_holm"] < 0.05) & (pairs["method"] != COVARIATES_ONLY)]
+    pairs, clear = comparison.differences, comparison.clear_differences
     low, high = f"{aucs.min():.2f}", f"{aucs.max():.2f}"
     if low == high:
         every = "Both" if len(aucs) == 2 else f"All {len(aucs)}"
@@ -174,7 +168,7 @@ def _planted(comparison: Comparison, genes: pd.DataFrame) -> Iterator[str]:
         return
     found = [
         f"{method_label(method)} finds {genes.loc[genes['method'] == method, 'planted'].sum()}"
-        for method in featured_methods(comparison)
+        for method in comparison.featured_methods
     ]
     yield f"The study is simulated. Of its {len(planted)} planted genes, {listed(found)}."
 
@@ -182,10 +176,14 @@ def _planted(comparison: Comparison, genes: pd.DataFrame) -> Iterator[str]:
 def notices(comparison: Comparison, folds: int) -> list[str]:
     """Where the run differs from what was asked for."""
     said = [f"{method_label(m)} is left out. {why}" for m, why in comparison.left_out.items()]
-    if comparison.resampling.n_folds < folds:
-        said.append(
-            f"The smaller class fills only {comparison.resampling.n_folds} of the {folds} folds."
-        )
+    said += [without_covariates(method_label(method)) for method in _unadjusted(comparison)]
+    said += [
+        f"{method_label(method)} is not linear, so it has no gene weights and is not saved."
+        for method in comparison.gene_methods
+        if method not in comparison.linear_methods
+    ]
+    if (filled := comparison.resampling.n_folds) < folds:
+        said.append(f"The smaller class fills only {filled} of the {folds} folds.")
     if COVARIATES_ONLY in comparison.models:
         n_weights = len(comparison.models[COVARIATES_ONLY].covariate_encoder_.means)
         smallest = comparison.study.outcome.informative_size
@@ -203,7 +201,7 @@ def notices(comparison: Comparison, folds: int) -> list[str]:
 def figure_caption(comparison: Comparison, genes: pd.DataFrame) -> str:
     """The main figure's caption, naming only the marks that it shows."""
     study = comparison.study
-    drawn = genes[genes["method"].isin(featured_methods(comparison))]
+    drawn = genes[genes["method"].isin(comparison.featured_methods)]
     caption = (
         f"Red genes are higher in {study.case} than in {study.control}, blue genes lower. "
         "A dark border marks a false discovery rate (FDR) under 0.05, in the same samples."
@@ -213,17 +211,6 @@ def figure_caption(comparison: Comparison, genes: pd.DataFrame) -> str:
     if "frequency" in drawn:
         caption += " The fuller the dial, the more often the gene was chosen again in refits."
     return caption
-
-
-def path_caption(path: pd.DataFrame) -> str:
-    """The caption of ``Comparison.along_path``'s figure."""
-    chosen = path[path["chosen"]].iloc[0]
-    return (
-        f"{method_label(chosen['method'])} on all samples, from a strong penalty to a weak one. "
-        f"The line marks the final model: α = {chosen['alpha']:.2g}, "
-        f"{counted(chosen['n_genes'], 'gene')}. The AUC (± one standard error) is that of the "
-        "folds whose deviance chose α, so its peak is no estimate of performance."
-    )
 
 
 def connectivity_sentences(comparison: Comparison) -> str:
@@ -255,7 +242,7 @@ def degree_sentences(comparison: Comparison, genes: pd.DataFrame) -> str:
     network = comparison.study.network
     assert network is not None
     medians = genes.groupby("method")["degree"].median()
-    featured = medians[[method for method in featured_methods(comparison) if method in medians]]
+    featured = medians[[method for method in comparison.featured_methods if method in medians]]
     typical = network.degrees[network.degrees > 0].median()
     among = [f"{median:g} among {method_label(m)}'s genes" for m, median in featured.items()]
     overall = f"{network.degrees.median():g} among all genes"
@@ -268,11 +255,11 @@ def degree_sentences(comparison: Comparison, genes: pd.DataFrame) -> str:
     return text
 
 
-def methods_paragraph(comparison: Comparison, subsamples: int) -> str:
+def methods(comparison: Comparison, subsamples: int, nulls: NetworkNulls | None = None) -> str:
     """What was done, for a manuscript."""
     study, models = comparison.study, comparison.models
     labels = [method_label(method) for method in comparison.gene_methods]
-    settings = models[comparison.gene_methods[0]].get_params()
+    tuned = [method for method in comparison.gene_methods if hasattr(models[method], "dual_gap_")]
     sentences = [
         f"{listed(labels)} {'was' if len(labels) == 1 else 'were'} evaluated on "
         f"{len(study.y)} samples and {study.X.shape[1]:,} genes by nested, stratified "
@@ -280,34 +267,24 @@ def methods_paragraph(comparison: Comparison, subsamples: int) -> str:
         f"({counted(comparison.resampling.repeats, 'repeat')}, seed {comparison.seed})"
         + ("." if study.groups is None else ", with each patient's samples kept in one fold."),
         "Imputation, standardisation, gene selection and tuning used the training fold only.",
-        f"Tuning used an inner {comparison.inner_folds}-fold cross-validation, scored by deviance"
-        + " (by AUC for Connected GenePEN)" * ("connected_genepen" in models)
-        + (", by the one-standard-error rule." if settings.get("rule") == "1se" else "."),
     ]
-    if settings.get("max_genes"):
-        sentences.append(f"Models were limited to {settings['max_genes']} genes.")
-    if settings.get("class_weight"):
-        sentences.append("The two classes were given equal total weight.")
-    if study.covariates is not None:
-        sentences.append(f"Covariates ({listed(study.covariates.columns)}) were not penalised.")
+    if tuned:
+        sentences += _tuning(comparison, tuned)
+    for method in (method for method in comparison.gene_methods if method not in tuned):
+        if size := getattr(models[method], "n_seeds", 0) or getattr(models[method], "n_genes", 0):
+            sentences.append(f"{method_label(method)} was given {counted(size, 'seed gene')}.")
     if study.batch is not None:
         sentences.append(
             "Each batch was centred on its training samples, and had its own intercept in fitting "
             "but not in scoring, so no AUC owes anything to what the batch predicts."
         )
     sentences += [text for method, text in _ORIGINS.items() if method in models]
-    gaps = [
-        fit.dual_gap for method in comparison.gene_methods for fit in comparison.results[method]
-    ]
     sentences += [
-        f"The largest duality gap of a tuned model was {np.nanmax(gaps):.1e}.",
         "AUC was computed in each fold and averaged; its 95% interval spans those of the corrected "
         "resampled t (Nadeau & Bengio 2003) and of Newcombe's (2006) score method at half the "
         "sample size, a conservative choice of ours.",
         "Methods were compared fold by fold with the same t-test and Holm's adjustment, and at "
         "equal numbers of genes by Nogueira's (2018) stability index.",
-        "Final models were tuned and fitted on all samples, and their weights rescaled by the "
-        "tuning folds' held-out scores to calibrate the probabilities, a step of ours.",
     ]
     if subsamples:
         sentences.append(
@@ -319,7 +296,28 @@ def methods_paragraph(comparison: Comparison, subsamples: int) -> str:
         + ("" if study.factors is None else f"adjusted for {listed(study.factors.columns)}, ")
         + "with the Benjamini–Hochberg adjustment."
     )
-    return " ".join(sentences)
+    return " ".join(sentences + ([of_nulls.methods(nulls)] if nulls else []))
+
+
+def _tuning(comparison: Comparison, tuned: list[str]) -> Iterator[str]:
+    settings = comparison.models[tuned[0]].get_params()
+    yield (
+        f"Tuning used an inner {comparison.inner_folds}-fold cross-validation, scored by deviance"
+        + " (by AUC for Connected GenePEN)" * ("connected_genepen" in tuned)
+        + (", by the one-standard-error rule." if settings.get("rule") == "1se" else ".")
+    )
+    if settings.get("max_genes"):
+        yield f"Tuned models were limited to {settings['max_genes']} genes."
+    if settings.get("class_weight"):
+        yield "They gave the two classes equal total weight."
+    if settings.get("covariates"):
+        yield f"Covariates ({listed(settings['covariates'])}) were not penalised."
+    gap = max(fit.dual_gap for method in tuned for fit in comparison.results[method])
+    yield (
+        f"The largest duality gap of a tuned model was {gap:.1e}. Final models were tuned and "
+        "fitted on all samples, and their weights rescaled by the tuning folds' held-out scores to "
+        "calibrate the probabilities, a step of ours."
+    )
 
 
 _ORIGINS = {
@@ -329,3 +327,78 @@ _ORIGINS = {
     "graph_pen": "Graph PEN (after Lorbert & Ramadge 2013) used genepen's own penalty matrix.",
     "network_lasso": "The network lasso is Li & Li's (2008).",
 }
+
+
+def featured_graphs(comparison: Comparison, genes: pd.DataFrame) -> dict[str, nx.Graph]:
+    """The panels of the main figure by title. A very large model shows its largest weights."""
+    graphs = {}
+    for method in comparison.featured_methods:
+        chosen, title = genes[genes["method"] == method], method_label(method)
+        if len(chosen) > MOST_GENES_DRAWN:
+            title += f": the {MOST_GENES_DRAWN} largest of {len(chosen):,} weights"
+        graphs[title] = subnetwork_graph(chosen.head(MOST_GENES_DRAWN), comparison.study.network)
+    return graphs
+
+
+def readable_summary(comparison: Comparison) -> pd.DataFrame:
+    """``summary``, with each method's paired difference from the first."""
+    summary, reference = comparison.summary.set_index("method"), comparison.gene_methods[0]
+    pairs = comparison.differences
+    pairs = pairs[pairs["reference"] == reference].set_index("method")
+    gaps = with_interval(pairs[["auc_difference", "low", "high"]], "+z.2f")
+    columns = {
+        "AUC (95% interval)": with_interval(summary[["auc", "auc_low", "auc_high"]], ".2f"),
+        f"Against {method_label(reference)}": gaps,
+        "Genes": summary["n_genes"].round(),
+        "Largest component": _percent(summary["lcc_share"]),
+        "Final genes": summary["final_n_genes"],
+    }
+    return _labelled(columns, summary.index)
+
+
+def readable_equal_size(comparison: Comparison) -> pd.DataFrame:
+    """``equal_size``, with shares as percentages."""
+    table = comparison.equal_size.set_index("method")
+    columns = {
+        "Genes": table["n_genes"].astype(str) + table["cut"].map({True: " (cut)", False: ""}),
+        "AUC": table["auc"].map("{:.2f}".format),
+        "Largest component": _percent(table["lcc_share"]),
+        "Median degree": table["median_degree"].astype(float).round(),
+        "Stability": table["stability"].map("{:z.2f}".format),
+    }
+    return _labelled(columns, table.index)
+
+
+def readable_genes(genes: pd.DataFrame) -> pd.DataFrame:
+    """One method's rows of the gene table, without the columns that say nothing about them."""
+    headings = {
+        "gene": "Gene",
+        "standardised_weight": "Weight per SD",
+        "log_fold_change": "log₂ fold change",
+        "fdr": "FDR",
+        "frequency": "Selection frequency",
+        "component": "Component",
+        "degree": "Degree",
+        "link": "Link only",
+        "planted": "Planted",
+    }
+    table = genes.filter(headings)
+    if "frequency" in table:
+        table = table.assign(frequency=_percent(table["frequency"]))
+    # An isolated gene's number would say nothing.
+    table = table.assign(component=table["component"].where(table["component"].duplicated(False)))
+    unused = {
+        "component": "degree" not in table,
+        "link": not table["link"].any(),
+        "standardised_weight": table["standardised_weight"].isna().all(),
+    }
+    return table.drop(columns=[name for name in unused if unused[name]]).rename(columns=headings)
+
+
+def _labelled(columns: dict[str, pd.Series], methods: pd.Index) -> pd.DataFrame:
+    table = pd.DataFrame(columns, index=methods).dropna(axis="columns", how="all")
+    return table.rename(index=method_label).rename_axis("Method").reset_index()
+
+
+def _percent(shares: pd.Series) -> pd.Series:
+    return shares.map("{:.0%}".format, na_action="ignore")

@@ -1,17 +1,15 @@
 """What the modules report says."""
 
-from typing import Any
+from collections.abc import Iterator
 
 import pandas as pd
 
 from ...data.study import Study
 from ...models.modules.classifiers import ModuleLDA
 from ...models.modules.seed_rules import RPART_SMALLEST_SPLIT
-from ...plot.module_errors import STATISTIC_NAMES
 from ...studies.module_description import ModuleDescription
 from ...studies.modules import METHODS, ModuleComparison
-from ...wording import counted, listed
-from .cross_validation_tables import with_interval
+from ...wording import STATISTIC_NAMES, counted, listed, with_interval, without_covariates
 
 _OVERLAP = (
     "the genes whose topological overlap with it, on {}, reached a share of its largest overlap. "
@@ -21,6 +19,11 @@ _MEMBERS = {
     "correlation": "the genes whose absolute correlation with it reached a threshold. That value",
     "coexpression_overlap": _OVERLAP.format("the co-expression graph with weights |r|⁶"),
     "network_overlap": _OVERLAP.format("the given network"),
+}
+_AGAINST_MLDA = {
+    "fewer": "Fewer errors than",
+    "unclear": "Not distinguishable from",
+    "more": "More errors than",
 }
 _COVARIANCE = {
     "full": "each module's pooled covariance (its pseudo-inverse if singular)",
@@ -42,85 +45,62 @@ def readable_summary(comparison: ModuleComparison) -> pd.DataFrame:
     """``summary``, with each interval beside its estimate."""
     summary = comparison.summary
     gaps = with_interval(summary[["versus_mlda", "versus_mlda_low", "versus_mlda_high"]], "+z.2f")
-    return pd.DataFrame(
-        {
-            "Method": summary["method"],
-            "Seeds by": summary["statistic"].map(STATISTIC_NAMES),
-            "Error (95% interval)": with_interval(
-                summary[["error", "error_low", "error_high"]], ".2f"
-            ),
-            "Against MLDA": gaps.where(summary["method"] != "MLDA"),
-            "Sensitivity": summary["sensitivity"].map("{:.0%}".format),
-            "Specificity": summary["specificity"].map("{:.0%}".format),
-        }
-    )
+    columns = {
+        "Method": summary["method"],
+        "Seeds by": summary["statistic"].map(STATISTIC_NAMES),
+        "Error (95% interval)": with_interval(summary[["error", "error_low", "error_high"]], ".2f"),
+        "Against MLDA": gaps.where(summary["method"] != "MLDA"),
+        "Sensitivity": summary["sensitivity"].map("{:.0%}".format),
+        "Specificity": summary["specificity"].map("{:.0%}".format),
+    }
+    return pd.DataFrame(columns)
 
 
-def notices(study: Study, comparison: ModuleComparison, folds: int) -> list[str]:
+def notices(study: Study, comparison: ModuleComparison, folds: int) -> Iterator[str]:
     """Where the run differs from what the reader may assume."""
-    found = []
     if comparison.folds < folds:
-        found.append(
-            f"The smaller class can fill only {comparison.folds} folds, not the {folds} asked for."
-        )
+        yield f"The smaller class fills only {comparison.folds} of the {folds} folds."
     if len(study.y) * (1 - 1 / comparison.folds) < RPART_SMALLEST_SPLIT:
-        found.append(
+        yield (
             f"The tree needs {RPART_SMALLEST_SPLIT} training samples to split. With fewer, as "
             "here, it only guesses the larger class."
         )
     if study.covariates is not None and study.covariates.shape[1]:
-        found.append("These classifiers use expression alone: the covariates are not adjusted for.")
-    return found
+        yield without_covariates("Each of these classifiers")
 
 
 def findings(study: Study, comparison: ModuleComparison, modules: ModuleDescription) -> list[str]:
     """For the first statistic: how well MLDA predicts, against what, and with which modules."""
-    statistic = comparison.summary["statistic"].iloc[0]
-    summary = comparison.summary[comparison.summary["statistic"] == statistic].set_index("method")
-    mlda, others = summary.loc["MLDA"], summary.drop(index="MLDA")
-    setting = "on average over" if comparison.error_rates["n_seeds"].nunique() > 1 else "with"
+    errors, mlda = comparison.means["error"].sort_values(), comparison.means.loc["MLDA"]
+    statistic, against = mlda["statistic"], comparison.against_mlda
+    rates = comparison.error_rates[comparison.error_rates["statistic"] == statistic]
+    separated = rates["separated_share"].mean()
+    setting = "on average over" if rates["n_seeds"].nunique() > 1 else "with"
     verdict = (
         f"Guessing the larger class would misclassify {comparison.guess_error:.1%}."
-        if mlda["error_high"] < comparison.guess_error
+        if comparison.beats_guessing
         else f"That is not clearly better than guessing the larger class "
         f"({comparison.guess_error:.1%})."
     )
-    better, worse = others["versus_mlda_high"] < 0, others["versus_mlda_low"] > 0
-    verdicts = {
-        "Fewer errors than MLDA": better,
-        "Not distinguishable from MLDA": ~(better | worse),
-        "More errors than MLDA": worse,
-    }
-    rivals = [
-        f"{words}: "
-        + ", ".join(f"{m} ({e:.1%})" for m, e in others["error"][chosen].sort_values().items())
-        + "."
-        for words, chosen in verdicts.items()
-        if chosen.any()
-    ]
+    rivals = []
+    for kind, words in _AGAINST_MLDA.items():
+        if named := [f"{m} ({error:.1%})" for m, error in errors.items() if against.get(m) == kind]:
+            rivals.append(f"{words} MLDA: {', '.join(named)}.")
     return [
         f"Module-based discriminant analysis (MLDA) misclassified {mlda['error']:.1%} of held-out "
         f"samples (95% interval {mlda['error_low']:.1%} to {mlda['error_high']:.1%}), {setting} "
-        f"{_span(comparison.error_rates['n_seeds'], 'seed')} by {STATISTIC_NAMES[statistic]}. It "
+        f"{_span(rates['n_seeds'], 'seed')} by {STATISTIC_NAMES[statistic]}. It "
         f"recognised {mlda['sensitivity']:.0%} of {study.case} and {mlda['specificity']:.0%} of "
         f"{study.control} samples. {verdict}",
         " ".join(rivals),
         _modules_sentence(modules),
-        _separation_sentence(comparison, statistic),
+        f"In {separated:.1%} of MPCLR's fits the modules separated the training samples perfectly. "
+        "Such a fit has no finite optimum and tends to overfit." * bool(separated),
     ]
 
 
-def saved_files(models: dict[str, Any]) -> str:
-    """Where the gene sets and the final models are."""
-    files = listed(f"models/{name}.json" for name in models)
-    return (
-        f"modules.gmt holds the modules as gene sets. The final models, for genepen predict, are "
-        f"{files}. Their weights are rescaled by cross-validation, since the paper's rules give "
-        "probabilities that are too bold."
-    )
-
-
 def methods(study: Study, comparison: ModuleComparison, model: ModuleLDA, seed: int) -> str:
+    """What was done, for a manuscript. ``model`` is the final MLDA."""
     rates = comparison.error_rates
     statistics = " and by ".join(STATISTIC_NAMES[name] for name in rates["statistic"].unique())
     sizes = listed(rates["n_seeds"].unique())
@@ -159,15 +139,4 @@ def _modules_sentence(modules: ModuleDescription) -> str:
         f"At least half of the folds find {(summary['recurrence'] >= 0.5).sum()} of them again. "
         f"The steadiest is the module around {steadiest['seed']} ({steadiest['recurrence']:.0%}). "
         "Folds share most of their samples, so modules recur even in pure noise."
-    )
-
-
-def _separation_sentence(comparison: ModuleComparison, statistic: str) -> str:
-    rates = comparison.error_rates
-    share = rates.loc[rates["statistic"] == statistic, "separated_share"].mean()
-    if share == 0:
-        return ""
-    return (
-        f"In {share:.1%} of MPCLR's fits the modules separated the training samples perfectly. "
-        "Such a fit has no finite optimum and tends to overfit."
     )

@@ -8,40 +8,36 @@ from ...data.study import Study
 from ...studies.replication.claims import NOT_REPRODUCED, NOT_TESTABLE, REPRODUCED
 from ...studies.replication.genepen import EQUAL_GENES, GenepenReplication
 from ...studies.replication.mlda import MldaReplication, is_papers_own
-from ..page.data_section import describe_study
+from ...studies.tables import stacked
+from .overview import describe_study
 
 GENEPEN, MLDA = "Vlassis & Glaab 2015", "Hu, Bull & Jiang 2012"
 
 
-def data_sets(genepen: Mapping[str, Study], mlda: Mapping[str, Study]) -> pd.DataFrame:
-    """Each data set, whether it is the paper's own, and its sizes."""
-    rows = []
+def data_tables(
+    genepen: Mapping[str, Study], mlda: Mapping[str, Study]
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Each set's role and sizes, and all that the data section of other reports would say of it."""
+    sets, lines = [], []
     for paper, studies in ((GENEPEN, genepen), (MLDA, mlda)):
         for name, study in studies.items():
             role = "stand-in" if study.true_genes is None else "simulated stand-in"
             if paper == MLDA and is_papers_own(name, study):
                 role = "the paper's own"
             facts = dict(describe_study(study).to_numpy())
-            sizes = {item.lower(): facts[item] for item in ("Samples", "Genes")}
-            rows.append({"paper": paper, "data_set": name, "role": role, **sizes})
-    return pd.DataFrame(rows)
-
-
-def preparation(genepen: Mapping[str, Study], mlda: Mapping[str, Study]) -> pd.DataFrame:
-    """What the data section of other reports says, for each set."""
-    rows = [
-        (paper, name, item, text)
-        for paper, studies in ((GENEPEN, genepen), (MLDA, mlda))
-        for name, study in studies.items()
-        for item, text in [*describe_study(study).to_numpy(), *(("Note", x) for x in study.notes)]
-    ]
-    return pd.DataFrame(rows, columns=["paper", "data_set", "item", "as analysed"])
+            sets.append((paper, name, role, facts["Samples"], facts["Genes"]))
+            lines += [(paper, name, *fact) for fact in facts.items()]
+            lines += [(paper, name, "Note", note) for note in study.notes]
+    return (
+        pd.DataFrame(sets, columns=["paper", "data_set", "role", "samples", "genes"]),
+        pd.DataFrame(lines, columns=["paper", "data_set", "item", "as analysed"]),
+    )
 
 
 def all_claims(genepen: GenepenReplication | None, mlda: MldaReplication | None) -> pd.DataFrame:
     """Both papers' claims, with a first column ``paper``."""
     found = {paper: it.claims for paper, it in ((GENEPEN, genepen), (MLDA, mlda)) if it}
-    return pd.concat(found, names=["paper"]).reset_index(0).reset_index(drop=True)
+    return stacked(found, "paper")
 
 
 def verdict_counts(claims: pd.DataFrame) -> pd.DataFrame:
@@ -51,6 +47,7 @@ def verdict_counts(claims: pd.DataFrame) -> pd.DataFrame:
 
 
 def findings(claims: pd.DataFrame, is_simulated: bool) -> list[str]:
+    """Each paper's verdicts, from ``all_claims``."""
     sentences = [
         "No data sets were given, so a simulated study stands in. This run shows the procedure, "
         "and tests no claim about real data." * is_simulated
@@ -76,6 +73,7 @@ def methods(
     simulations: int,
     seed: int,
 ) -> str:
+    """What was done, for a manuscript."""
     parts = [
         "Published figures are constants taken from the papers' texts and tables; all others were "
         f"computed in this run (seed {seed}). The rules are ours, and are no parameters."

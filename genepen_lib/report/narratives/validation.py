@@ -7,7 +7,19 @@ from ...data.study import Study
 from ...errors import examples
 from ...models.saved.saved_model import SavedModel
 from ...studies.validation import Validation
-from ...wording import counted
+from ...wording import counted, without_covariates
+
+_VERDICTS = {
+    "confirmed": "It ranks cases above controls better than chance.",
+    "inconclusive": "The interval includes chance, so this cohort does not confirm the model.",
+    "reversed": "That is worse than chance: check which class is named as the case.",
+}
+_CALIBRATION = {
+    "undefined": "The calibration slope is undefined, as the scores are equal or do not overlap.",
+    "too_bold": "The probabilities are too bold ({}).",
+    "too_timid": "The probabilities are too timid ({}).",
+    "unclear": "The probabilities are not clearly too bold or too timid ({}).",
+}
 
 
 def model_description(model: SavedModel, cohort: Study) -> str:
@@ -36,10 +48,13 @@ def comparability(validation: Validation) -> str:
     )
 
 
-def notices(validation: Validation) -> list[str]:
-    """Whatever limits the results."""
-    prediction = validation.prediction
-    return [*([comparability(validation)] if prediction.restandardized else []), *prediction.gaps]
+def notices(validation: Validation, training: Study | None = None) -> list[str]:
+    """Whatever limits the results. ``training`` is the study that the model was fitted to."""
+    prediction, record = validation.prediction, validation.model.record
+    said = [*([comparability(validation)] if prediction.restandardized else []), *prediction.gaps]
+    if training and training.covariates is not None and not record.covariates.levels:
+        said.append(without_covariates(record.method))
+    return said
 
 
 def measures(validation: Validation) -> pd.DataFrame:
@@ -61,12 +76,8 @@ def measures(validation: Validation) -> pd.DataFrame:
 
 
 def findings(validation: Validation) -> list[str]:
+    """The verdicts in words, with the figures that they rest on."""
     row, genes = validation.summary.iloc[0], validation.genes
-    verdict = "The interval includes chance, so this cohort does not confirm the model."
-    if row["auc_low"] > 0.5:
-        verdict = "It ranks cases above controls better than chance."
-    elif row["auc_high"] < 0.5:
-        verdict = "That is worse than chance: check which class is named as the case."
     n_samples = len(validation.samples)
     scored = f"{row['n_scored']} of {n_samples}" if row["n_scored"] < n_samples else n_samples
     simulated = validation.cohort.true_genes is not None
@@ -79,8 +90,8 @@ def findings(validation: Validation) -> list[str]:
     return [
         f"On {scored} {'simulated ' * simulated}samples of a second cohort, {row['method']} has an "
         f"AUC of {row['auc']:.2f} (95% interval {row['auc_low']:.2f} to {row['auc_high']:.2f}). "
-        f"{verdict}",
-        _calibration(row),
+        + _VERDICTS[validation.verdict],
+        _calibration(validation),
         f"{measured}; {genes['same_direction'].sum()} of {genes['same_direction'].count()} differ "
         "between the classes in the same direction as in training, where chance would give half."
         if len(genes)
@@ -89,17 +100,11 @@ def findings(validation: Validation) -> list[str]:
     ]
 
 
-def _calibration(row: pd.Series) -> str:
+def _calibration(validation: Validation) -> str:
+    row = validation.summary.iloc[0]
+    better = "better" if validation.beats_case_share else "no better"
     slope = f"calibration slope {row['calibration_slope']:.2f}"
-    if np.isnan(row["calibration_slope"]):
-        shape = "The calibration slope is undefined, as the scores are equal or do not overlap."
-    elif row["calibration_slope_high"] < 1:
-        shape = f"The probabilities are too bold ({slope})."
-    elif row["calibration_slope_low"] > 1:
-        shape = f"The probabilities are too timid ({slope})."
-    else:
-        shape = f"The probabilities are not clearly too bold or too timid ({slope})."
-    better = "better" if row["brier"] < row["brier_of_case_share"] else "no better"
+    shape = _CALIBRATION[validation.calibration_verdict].format(slope)
     return (
         f"At a probability of 0.5, sensitivity is {row['sensitivity']:.0%} and specificity "
         f"{row['specificity']:.0%}. {shape} By Brier score they do {better} than giving every "
@@ -108,6 +113,7 @@ def _calibration(row: pd.Series) -> str:
 
 
 def methods(validation: Validation, fitted_here: bool, shared_genes_only: bool, seed: int) -> str:
+    """What was done, for a manuscript."""
     origin = f"It was read from a file written by {validation.model.record.written_by}."
     if fitted_here:
         genes = "the genes that both cohorts measure" if shared_genes_only else "all its genes"

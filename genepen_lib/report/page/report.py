@@ -1,16 +1,16 @@
 """What a notebook shows its reader and writes to its output folder."""
 
-from __future__ import annotations
-
 import os
+import re
 from base64 import b64encode
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from IPython.display import DisplayHandle, display
+from markupsafe import Markup, escape
 from matplotlib.axes import Axes
 from matplotlib.collections import Collection, QuadMesh
 from matplotlib.figure import Figure
@@ -19,15 +19,15 @@ from ...data.io.tables import write_table
 from ...data.io.writing import replacing
 from ...data.study import Study
 from ...errors import InputError
+from ...plot.overview import overview_figure
 from ...plot.style import use_style
+from ...stats.overview import PCA_GENES, Overview
+from ..narratives import overview as story
 from .backend import use_workers
 from .compiling import announce_compiling
 from .markup import block
 from .output_folder import clear_earlier_run, expect_file, note_written_files
 from .table_markup import table_html
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 MOST_VECTOR_MARKS = 3000  # Denser layers are drawn as pixels, to keep the page small
 
@@ -45,6 +45,10 @@ class Report:
     seed : the seed of the simulated study.
     workers : tasks that run at once on this machine; -1 for one per core.
     scheduler : the address of a Dask scheduler to run the tasks on instead.
+
+    Attributes
+    ----------
+    data_findings : what the data sections add to the findings, such as copies and outliers.
     """
 
     def __init__(
@@ -57,7 +61,7 @@ class Report:
         self.output_dir = Path(output_dir).absolute()
         clear_earlier_run(self.output_dir)
         self.seed = seed
-        self.data_findings: list[str] = []  # What the data sections add to the findings
+        self.data_findings: list[str] = []
         use_style()
         announce_compiling()
         use_workers(workers, scheduler)
@@ -74,19 +78,52 @@ class Report:
         if not isinstance(data, dict):
             raise InputError(f"data must be 'simulated' or load_study's arguments, not {data!r}.")
         from ...data.loading import load_study
-        from .data_section import sample_findings
 
         study = load_study(**data)
-        self.data_findings += sample_findings(study)
+        self.data_findings += story.sample_findings(study)
         return study
 
     def study(self, data: dict[str, Any] | str) -> Study:
-        """Load a study and show the section that describes it."""
-        from .data_section import show_data_section
-
+        """``load`` a study and ``describe`` it, in one step."""
         study = self.load(data)
-        show_data_section(self, study)
+        self.describe(Overview(study))
         return study
+
+    def describe(self, overview: Overview, name: str = "data", heading: str = "Data") -> None:
+        """Show a study's sizes, preparation, lost identifiers, odd samples, PCA and confounders.
+
+        ``name`` starts the names of the files, for a report with more than one study.
+        """
+        study, associations = overview.study, overview.associations
+        if heading:
+            display({"text/markdown": f"## {heading}"}, raw=True)
+        self.table(name, story.describe_study(study), rows=None)
+        if notes := str(escape(" ".join(study.notes))):
+            self.text(Markup(re.sub(r"`(\w+)`", r"<code>\1</code>", notes)))
+        if study.identifiers is not None and len(study.identifiers):
+            caption = f"Identifiers in the {story.identifier_counts(study.identifiers)}."
+            self.table(f"{name}_identifiers", study.identifiers, caption, rows=0)
+        if study.copies or study.outliers:
+            self.table(f"{name}_samples", story.odd_samples(study), "Copies and outliers.")
+        prefix = "" if name == "data" else f"In the {name}: "
+        self.data_findings += [prefix + text for text in story.sample_findings(study)]
+        self.figure(
+            f"{name}_pca",
+            overview_figure(overview),
+            f"Samples on the principal components of the {min(PCA_GENES, study.X.shape[1]):,} most "
+            "variable genes, before any adjustment. Clusters that are not the classes point to a "
+            "batch effect.",
+        )
+        if len(associations):
+            self.table(
+                f"{name}_confounding",
+                associations.rename(columns={"confounded": "unbalanced"}),
+                "Each factor's association with the class, from 0 (balanced) to 1 (complete). It "
+                "says nothing of the factor's effect on expression, which may be large either way.",
+                rows=None,
+            )
+        for warning in story.confounding_warnings(study, associations):
+            self.notice(warning)
 
     def text(self, text: str) -> None:
         """Show a paragraph."""
@@ -116,12 +153,11 @@ class Report:
         """
         path = self.path(f"tables/{name}.csv")
         write_table(_flat(frame), path)
+        shown, link = _flat(frame if shown is None else shown), _link(path)
         if rows == 0:
-            self.html(block("file", text=caption or "", link=_link(path)))
+            self.html(block("file", text=caption or "", link=link))
         else:
-            self.html(
-                table_html(_flat(frame if shown is None else shown), _link(path), caption, rows)
-            )
+            self.html(table_html(shown, link, caption, rows))
 
     def figure(self, name: str, figure: Figure | Axes, caption: str | None = None) -> None:
         """Write ``figures/<name>.svg``, show it and close it. Axes stand for their figure."""
@@ -136,8 +172,8 @@ class Report:
         svg = b64encode(path.read_bytes()).decode()
         self.html(block("figure", svg=svg, link=_link(path), caption=caption))
 
-    def graph(self, name: str, graph: nx.Graph) -> None:
-        """Write ``networks/<name>.graphml`` and link to it."""
+    def graph(self, name: str, graph: Any) -> None:
+        """Write a NetworkX graph as ``networks/<name>.graphml`` and link to it."""
         import networkx as nx
 
         path = self.path(f"networks/{name}.graphml")

@@ -11,9 +11,7 @@ def table_html(frame: pd.DataFrame, link: str, caption: str | None, rows: int | 
     shown = frame.iloc[:rows]
     return block(
         "table",
-        columns=[
-            name if "." in name else name.replace("_", " ") for name in map(str, frame.columns)
-        ],
+        columns=[it if "." in it else it.replace("_", " ") for it in map(str, frame.columns)],
         numeric=[_is_numeric(column) for _, column in shown.items()],
         rows=list(zip(*(_cells(column) for _, column in shown.items()), strict=True)),
         total=len(frame),

@@ -40,14 +40,10 @@ def claims_table(claims: Iterable[Claim]) -> pd.DataFrame:
     return pd.DataFrame(map(asdict, claims), columns=columns)
 
 
-def obstacle_of_simulation(studies: Mapping[str, Study]) -> str:
-    """Why claims about real data cannot be tested on these studies; empty if they can."""
-    return SIMULATED if any(study.true_genes is not None for study in studies.values()) else ""
-
-
-def stacked(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """The data sets' tables under one another, with a first column ``data_set``."""
-    return pd.concat(tables, names=["data_set"]).reset_index(0).reset_index(drop=True)
+def about_real_data(claims: Iterable[Claim], studies: Mapping[str, Study]) -> list[Claim]:
+    """The claims, left untested if a study is simulated."""
+    simulated = any(study.true_genes is not None for study in studies.values())
+    return [claim.untested(SIMULATED, claim.measured) if simulated else claim for claim in claims]
 
 
 def listed(values: pd.Series, style: str = ".3f") -> str:

@@ -26,8 +26,9 @@ from ..enrichment import differential_overlaps, differential_tables
 from ..literature import literature_evidence
 from ..selections import at_size
 from ..simulation_grid import run_simulation_grid
+from ..tables import stacked
 from . import published
-from .claims import Claim, claims_table, listed, obstacle_of_simulation, stacked
+from .claims import Claim, about_real_data, claims_table, listed
 
 RIVALS = ["lasso", "elastic_net", "correlation_pen", "graph_pen"]
 PAPER_METHODS = ["genepen", *RIVALS]
@@ -53,6 +54,7 @@ class GenepenReplication:
 
     Attributes
     ----------
+    claims : each one's ``published`` and ``measured`` figure, ``rule``, ``verdict`` and ``reason``.
     summary, by_size : those of ``Comparison``, for each data set.
     recovery : each method's mean recovery of the true genes, in each simulated scenario.
     timing : the seconds of one fit at the paper's size.
@@ -85,23 +87,22 @@ def replicate_genepen(
         name: nested_cross_validation(study, COMPARED, repeats=repeats, seed=seed, **PAPER_TUNING)
         for name, study in studies.items()
     }
-    summary = stacked({name: it.summary for name, it in comparisons.items()})
-    by_size = stacked({name: it.by_size for name, it in comparisons.items()})
+    summary = stacked({name: it.summary for name, it in comparisons.items()}, "data_set")
+    by_size = stacked({name: it.by_size for name, it in comparisons.items()}, "data_set")
     recovery, seconds = _simulated_recovery(simulations, seed), _seconds_of_one_fit(seed)
-    obstacle = obstacle_of_simulation(studies)
     gaps = [fit.dual_gap for it in comparisons.values() for fit in it.results["genepen"]]
+    example = comparisons.get(EXAMPLE_SET)
     claims = [
-        *connectivity_claims(by_size, obstacle),
-        prediction_claim(summary, obstacle),
+        *about_real_data([*connectivity_claims(by_size), prediction_claim(summary)], studies),
         recovery_claim(recovery, simulations),
-        *example_claims(comparisons.get(EXAMPLE_SET), literature_counts, pubmed, obstacle),
+        *about_real_data(example_claims(example, literature_counts, pubmed), studies),
         *solver_claims(gaps, seconds),
     ]
     timing = pd.DataFrame([(*published.TIMED_SHAPE, seconds)], columns=["n", "p", "seconds"])
     return GenepenReplication(claims_table(claims), summary, by_size, recovery, timing)
 
 
-def connectivity_claims(by_size: pd.DataFrame, obstacle: str = "") -> Iterator[Claim]:
+def connectivity_claims(by_size: pd.DataFrame) -> Iterator[Claim]:
     """The claims on the largest connected component (LCC), as a share of the selected genes.
 
     A lasso-like penalty selects hardly more genes than there are samples, so on small sets a
@@ -112,19 +113,16 @@ def connectivity_claims(by_size: pd.DataFrame, obstacle: str = "") -> Iterator[C
     means = nearest["lcc_share"].groupby("method").mean()
     size = f"At {EQUAL_GENES} genes, or the most that it reaches,"
     connected, selected = published.GENEPEN_CONNECTED, published.GENEPEN_SELECTED
-    for method, share, text in (
-        (
-            "genepen",
-            connected / selected,
-            f"{connected} of {selected} ({connected / selected:.0%})",
-        ),
-        ("graph_pen", published.GRAPH_PEN_SHARE, f"about {published.GRAPH_PEN_SHARE:.0%}"),
-    ):
+    figures = {
+        "genepen": (connected / selected, f"{connected} of {selected} ({{:.0%}})"),
+        "graph_pen": (published.GRAPH_PEN_SHARE, "about {:.0%}"),
+    }
+    for method, (share, text) in figures.items():
         caveat = " The graph penalty is our reconstruction." * (method == "graph_pen")
         yield Claim(
             f"{method_label(method)}'s genes in one connected component",
             "Section 3",
-            text,
+            text.format(share),
             f"{size} its share averaged over folds and sets is within "
             f"{SHARE_TOLERANCE * 100:.0f} points of that.",
         ).judged(
@@ -134,7 +132,6 @@ def connectivity_claims(by_size: pd.DataFrame, obstacle: str = "") -> Iterator[C
             ),
             abs(means[method] - share) <= SHARE_TOLERANCE,
             f"The mean is {means[method]:.0%}, on stand-ins for the sets and the network.{caveat}",
-            obstacle,
         )
     others = means[RIVALS].drop("graph_pen").rename(method_label)
     yield Claim(
@@ -146,7 +143,6 @@ def connectivity_claims(by_size: pd.DataFrame, obstacle: str = "") -> Iterator[C
         listed(others, ".0%"),
         others.max() < published.GRAPH_PEN_SHARE,
         f"The largest share is {others.max():.0%}.",
-        obstacle,
     )
     shares = by_size.pivot(index=["data_set", "n_genes"], columns="method", values="lcc_share")
     sizes = shares.index.get_level_values("n_genes")
@@ -163,11 +159,10 @@ def connectivity_claims(by_size: pd.DataFrame, obstacle: str = "") -> Iterator[C
         f"highest at {(lead > 1e-9).sum()} of {len(lead)} points",
         len(lead) > 0 and lead.min() > 1e-9,
         f"Its mean lead over the best other method is {100 * lead.mean():+.1f} points.",
-        obstacle,
     )
 
 
-def prediction_claim(summary: pd.DataFrame, obstacle: str = "") -> Claim:
+def prediction_claim(summary: pd.DataFrame) -> Claim:
     aucs = summary.pivot(index="data_set", columns="method", values="auc")
     lead = (aucs["genepen"].mean() - aucs[RIVALS].mean()).rename(method_label)
     return Claim(
@@ -179,7 +174,6 @@ def prediction_claim(summary: pd.DataFrame, obstacle: str = "") -> Claim:
         f"AUC: {listed(aucs['genepen'], '.2f')}",
         lead.min() >= -SCORE_TOLERANCE,
         f"Against the best other method, {lead.idxmin()}, the difference is {lead.min():+.3f}.",
-        obstacle,
     )
 
 
@@ -244,10 +238,7 @@ def _simulated_recovery(repeats: int, seed: int) -> pd.DataFrame:
 
 
 def example_claims(
-    comparison: Comparison | None,
-    counts: InputFile | None = None,
-    pubmed: bool = False,
-    obstacle: str = "",
+    comparison: Comparison | None, counts: InputFile | None = None, pubmed: bool = False
 ) -> list[Claim]:
     """The claims about the genes selected for Parkinson's disease."""
     rule = f"Fisher's one-sided p is under 0.05 for its first {published.GENEPEN_SELECTED} genes."
@@ -255,8 +246,8 @@ def example_claims(
         Claim(f"The Parkinson's genes are enriched in {what}", "Section 3", "enriched", rule)
         for what in ("differential genes (FDR < 0.05)", "positive text-mining scores")
     )
-    if comparison is None or obstacle:
-        reason = obstacle or f"No set named {EXAMPLE_SET!r} was given."
+    if comparison is None or comparison.study.true_genes is not None:
+        reason = f"No set named {EXAMPLE_SET!r} was given."
         return [differential.untested(reason), literature.untested(reason)]
     study = comparison.study
     genes = at_size(comparison.models["genepen"], published.GENEPEN_SELECTED, study).selected_genes_

@@ -11,11 +11,12 @@ import pandas as pd
 
 from ...data.study import Study
 from ...errors import InputError, suggestion
-from ...models.modules.classifiers import ModuleLDA
+from ..fitting import fit_method
 from ..module_description import describe_modules
 from ..modules import METHODS, PAPER_SIZES, ModuleComparison, compare_module_classifiers
+from ..tables import stacked
 from . import published
-from .claims import Claim, claims_table, listed, obstacle_of_simulation, stacked
+from .claims import Claim, about_real_data, claims_table, listed
 
 TOLERANCE = 0.03  # In error rate: two of the colon set's 62 samples
 LARGER_SIZE = 100  # The Discussion's "up to 100" seeds
@@ -27,6 +28,7 @@ class MldaReplication:
 
     Attributes
     ----------
+    claims : each one's ``published`` and ``measured`` figure, ``rule``, ``verdict`` and ``reason``.
     own_sets : the data sets that match the paper's Table 1; the others are stand-ins.
     error_rates : ours for each data set, statistic, size and method, beside the ``published``.
     modules : the 50 modules of each whole data set.
@@ -59,16 +61,18 @@ def replicate_mlda(
         )
         for name, study in studies.items()
     }
-    modules = stacked({name: _modules(studies[name], it) for name, it in comparisons.items()})
-    rates = stacked({name: it.error_rates for name, it in comparisons.items()})
+    modules = stacked(
+        {name: _modules(studies[name], it) for name, it in comparisons.items()}, "data_set"
+    )
+    rates = stacked({name: it.error_rates for name, it in comparisons.items()}, "data_set")
     own = [name for name, study in studies.items() if is_papers_own(name, study)]
-    claims = judge_mlda(rates, modules, own, obstacle_of_simulation(studies))
+    claims = judge_mlda(rates, modules, own, studies)
     rates = rates.merge(published_rates().rename(columns={"error": "published"}), how="left")
     return MldaReplication(claims, own, rates, modules)
 
 
 def _modules(study: Study, comparison: ModuleComparison) -> pd.DataFrame:
-    model = ModuleLDA(max(PAPER_SIZES)).fit(study.X, study.y, study.batch)
+    model = fit_method(study, "MLDA", size=max(PAPER_SIZES))
     summary = describe_modules(study, model, comparison.fold_modules["t"]).summary
     return summary[["module", "n_genes", "mean_correlation"]]
 
@@ -84,15 +88,14 @@ def published_rates() -> pd.DataFrame:
 
 
 def judge_mlda(
-    rates: pd.DataFrame, modules: pd.DataFrame, own_sets: list[str], obstacle: str = ""
+    rates: pd.DataFrame, modules: pd.DataFrame, own_sets: list[str], studies: Mapping[str, Study]
 ) -> pd.DataFrame:
     """Every claim, judged on these error rates and modules."""
+    general = *_method_claims(rates), *_robustness_claims(rates), *_module_claims(modules)
     claims = [
         *(it for table in published.ERROR_TABLES for it in _table_claims(table, rates, own_sets)),
         _prostate_claim(rates, own_sets),
-        *_method_claims(rates, obstacle),
-        *_robustness_claims(rates, obstacle),
-        *_module_claims(modules, obstacle),
+        *about_real_data(general, studies),
     ]
     return claims_table(claims)
 
@@ -153,13 +156,11 @@ def _prostate_claim(rates: pd.DataFrame, own_sets: list[str]) -> Claim:
         listed(ours),
         ours.idxmax() == "prostate",
         f"The {ours.idxmax()} set has the highest error.",
-        ""
-        if len(own_sets) == len(published.MLDA_SETS)
-        else "It needs all three of the paper's sets.",
+        "It needs all three of the paper's sets." * (len(own_sets) < len(published.MLDA_SETS)),
     )
 
 
-def _method_claims(rates: pd.DataFrame, obstacle: str) -> Iterator[Claim]:
+def _method_claims(rates: pd.DataFrame) -> Iterator[Claim]:
     """Each measure is taken alike from our errors and from the published tables."""
     ours, theirs = _means(rates), _means(published_rates())
 
@@ -176,7 +177,6 @@ def _method_claims(rates: pd.DataFrame, obstacle: str) -> Iterator[Claim]:
         behind(ours).max() <= TOLERANCE,
         f"It has the lowest error on {(behind(ours) < 0).sum()} of {len(ours)} sets; at worst, "
         f"the difference is {behind(ours).max():+.3f}.",
-        obstacle,
     )
 
     def wins(errors: pd.DataFrame) -> pd.Series:
@@ -192,7 +192,6 @@ def _method_claims(rates: pd.DataFrame, obstacle: str) -> Iterator[Claim]:
         listed(wins(rates), ".0%"),
         wins(rates).min() > 0.5,
         f"It wins least often against {wins(rates).idxmin()}.",
-        obstacle,
     )
 
     def sam_lead(errors: pd.DataFrame) -> pd.Series:
@@ -207,7 +206,6 @@ def _method_claims(rates: pd.DataFrame, obstacle: str) -> Iterator[Claim]:
         listed(sam_lead(rates).nsmallest(2)),
         sam_lead(rates).idxmin() == "MLDA",
         f"MLDA ranks {sam_lead(rates).rank(method='min')['MLDA']:.0f} of {len(METHODS)}.",
-        obstacle,
     )
     yield Claim(
         "The tree does worst",
@@ -218,7 +216,6 @@ def _method_claims(rates: pd.DataFrame, obstacle: str) -> Iterator[Claim]:
         listed(ours.mean().nlargest(2)),
         ours.mean().idxmax() == "Tree",
         f"{ours.mean().idxmax()} has the highest error.",
-        obstacle,
     )
     gaps = ours["DLDA"] - ours["SVM"]
     yield Claim(
@@ -230,11 +227,10 @@ def _method_claims(rates: pd.DataFrame, obstacle: str) -> Iterator[Claim]:
         listed(gaps, "+.3f"),
         gaps.max() <= TOLERANCE,
         f"At DLDA's worst, the difference is {gaps.max():+.3f}.",
-        obstacle,
     )
 
 
-def _robustness_claims(rates: pd.DataFrame, obstacle: str) -> Iterator[Claim]:
+def _robustness_claims(rates: pd.DataFrame) -> Iterator[Claim]:
     def sam_gap(errors: pd.DataFrame) -> pd.Series:
         return (_means(errors, "sam") - _means(errors)).abs().unstack().dropna()
 
@@ -248,7 +244,6 @@ def _robustness_claims(rates: pd.DataFrame, obstacle: str) -> Iterator[Claim]:
         f"largest gap {sam_gap(rates).max():.3f}",
         sam_gap(rates).max() <= TOLERANCE,
         f"The largest gap is {method}'s, on the {name} set.",
-        obstacle,
     )
     by_t = rates[rates["statistic"] == "t"].pivot_table("error", "n_seeds", "method")
     gains = by_t.iloc[:-1].min() - by_t.iloc[-1]
@@ -261,11 +256,10 @@ def _robustness_claims(rates: pd.DataFrame, obstacle: str) -> Iterator[Claim]:
         f"largest gain {gains.max():+.3f}",
         gains.max() <= TOLERANCE,
         f"{gains.idxmax()} gains most, or loses least, at {by_t.index[-1]} seeds.",
-        obstacle,
     )
 
 
-def _module_claims(modules: pd.DataFrame, obstacle: str) -> Iterator[Claim]:
+def _module_claims(modules: pd.DataFrame) -> Iterator[Claim]:
     sizes, correlations = modules["n_genes"], modules["mean_correlation"].dropna()
     share = sizes.between(*published.MODULE_SIZES).mean()
     yield Claim(
@@ -278,7 +272,6 @@ def _module_claims(modules: pd.DataFrame, obstacle: str) -> Iterator[Claim]:
         share >= 0.9,
         f"{share:.0%} are in the range. The lower end is no test: we chose to prefer modules of "
         "two or more genes because of it.",
-        obstacle,
     )
     share = correlations.between(*published.MODULE_CORRELATIONS).mean()
     yield Claim(
@@ -290,5 +283,4 @@ def _module_claims(modules: pd.DataFrame, obstacle: str) -> Iterator[Claim]:
         "middle half {:.2f} to {:.2f}".format(*correlations.quantile([0.25, 0.75])),
         share > 0.5,
         f"{share:.0%} are in the range.",
-        obstacle,
     )

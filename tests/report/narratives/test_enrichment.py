@@ -1,42 +1,29 @@
 """The enrichment notebook's cells, run in this process, and what they write and say."""
 
-import json
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
-from joblib import parallel_config
-from matplotlib import rc_context
 
 from genepen_lib.data.genes.gene_sets import write_gmt
 from genepen_lib.data.literature.pubmed import PubMed
 from genepen_lib.data.simulate.studies import demo_study
-from genepen_lib.report.narratives.enrichment import literature_sentence
+from genepen_lib.report.narratives.literature import source_sentence
 from genepen_lib.report.page import report as page
-from genepen_lib.report.params.schema import packaged
 from genepen_lib.stats.literature import MatchedTest
 from genepen_lib.studies.literature import Evidence
+from tests.report.cells import run_cells
 
 
 @pytest.fixture
 def run(tmp_path, monkeypatch):
-    """Runs the notebook with these parameters, and returns its findings and a table reader."""
-    findings = []
-    monkeypatch.setattr(page.Report, "findings", lambda _, *said: findings.extend(said))
-    monkeypatch.setattr(page.Report, "study", page.Report.load)
+    monkeypatch.setattr(page.Report, "describe", lambda *_: None)
     monkeypatch.setattr(PubMed, "__init__", lambda _: pytest.fail("PubMed was not asked for"))
 
     def run(**parameters):
-        names = {}
-        notebook = json.loads((packaged("notebooks") / "enrichment.ipynb").read_text("utf-8"))
-        with rc_context(), parallel_config():
-            for cell in notebook["cells"]:
-                if cell["cell_type"] == "code":
-                    exec("".join(cell["source"]), names)
-                if "parameters" in cell["metadata"].get("tags", ()):
-                    names |= parameters | {"output_dir": tmp_path}
-        return " ".join(findings), lambda name: pd.read_csv(tmp_path / "tables" / f"{name}.csv")
+        _, findings = run_cells("enrichment", tmp_path, **parameters)
+        return findings, lambda name: pd.read_csv(tmp_path / "tables" / f"{name}.csv")
 
     return run
 
@@ -122,13 +109,13 @@ def test_an_excess_that_matching_removes_is_doubted(matched_count, is_doubted):
     matched = MatchedTest(8, np.full(99, matched_count), pd.DataFrame(index=["degree"]))
     scores = pd.DataFrame({"score": [1.0]})
     evidence = Evidence("scores", "a table", scores, scores.index, test, matched)
-    assert ("well studied" in literature_sentence(evidence, False, 0.05)) == is_doubted
+    assert ("well studied" in source_sentence(evidence, False, 0.05)) == is_doubted
 
 
 def test_a_selection_from_shuffled_labels_gives_no_finding(run, tmp_path, monkeypatch):
     study = demo_study()
     study = replace(study, y=study.y.sample(frac=1, random_state=0).set_axis(study.y.index))
-    monkeypatch.setattr(page.Report, "study", lambda *_: study)
+    monkeypatch.setattr(page.Report, "load", lambda *_: study)
     genes, adjacency = study.X.columns, study.network.adjacency
     neighbours = {gene: genes[adjacency[[row]].indices] for row, gene in enumerate(genes)}
     write_gmt(neighbours, tmp_path / "neighbours.gmt")
@@ -142,6 +129,8 @@ def test_a_selection_from_shuffled_labels_gives_no_finding(run, tmp_path, monkey
 def test_a_second_cohort_without_the_genes(run, monkeypatch):
     study, second = demo_study(), demo_study(cohort=1)
     second = replace(second, X=second.X.drop(columns=study.true_genes), network=None)
-    monkeypatch.setattr(page.Report, "load", lambda *_: second)
+    monkeypatch.setattr(
+        page.Report, "load", lambda _, data: study if data == "simulated" else second
+    )
     findings, _ = run(genes=list(study.true_genes), second_cohort={"expression": "second.tsv"})
     assert "In the second cohort, none of the genes could be tested." in findings

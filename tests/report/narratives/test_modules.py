@@ -24,6 +24,7 @@ def run(shift):
 
 def test_a_real_advantage_is_stated():
     _, comparison, findings = run(shift=1.0)
+    assert comparison.beats_guessing and comparison.against_mlda["DLDA"] == "more"
     assert "misclassified 0.0%" in findings[0] and "would misclassify 50.0%" in findings[0]
     assert findings[1].startswith("More errors than MLDA") and "DLDA" in findings[1]
     assert "1 module of 2 genes" in findings[2]
@@ -33,10 +34,11 @@ def test_a_real_advantage_is_stated():
 
 def test_noise_is_not_called_a_result():
     study, comparison, findings = run(shift=0.0)
+    assert not comparison.beats_guessing and set(comparison.against_mlda.values()) == {"unclear"}
     assert "not clearly better than guessing" in findings[0]
-    assert narrative.notices(study, comparison, folds=3) == []
-    fewer, ignored = narrative.notices(replace(study, covariates=study.X), comparison, folds=10)
-    assert "only 3 folds" in fewer and "covariates" in ignored
+    assert [*narrative.notices(study, comparison, folds=3)] == []
+    fewer, ignored = [*narrative.notices(replace(study, covariates=study.X), comparison, folds=10)]
+    assert "only 3 of the 10 folds" in fewer and "covariates" in ignored
 
 
 def test_a_study_too_small_for_the_tree_says_so():
@@ -45,8 +47,8 @@ def test_a_study_too_small_for_the_tree_says_so():
     )
     small, large = (compare_module_classifiers(study, [2], ["t"], folds, 1) for folds in (2, 12))
     assert small.table()["Tree"].tolist() == [0.5]
-    assert "only guesses" in narrative.notices(study, small, 2)[0]
-    assert narrative.notices(study, large, 12) == []
+    assert "only guesses" in next(narrative.notices(study, small, 2))
+    assert [*narrative.notices(study, large, 12)] == []
     shown = narrative.readable_summary(small).set_index("Method")
     assert shown.loc["Tree", "Error (95% interval)"].startswith("0.50 (")
     assert shown["Against MLDA"].isna().tolist() == [False] * 6 + [True]

@@ -6,17 +6,17 @@ import genepen_lib as gp
 from genepen_lib.studies.replication import genepen as paper
 
 
-def verdicts(genepen, graph_pen, others, gap, seconds, obstacle=""):
+def verdicts(genepen, graph_pen, others, gap, seconds, studies=()):
     values = dict.fromkeys(paper.RIVALS, others) | {"genepen": genepen, "graph_pen": graph_pen}
     table = pd.DataFrame({"method": values.keys(), "data_set": "a", "scenario": "b", "n_genes": 50})
     table = table.assign(**{key: list(values.values()) for key in ["lcc_share", "auc", "f1"]})
     claims = [
-        *paper.connectivity_claims(table, obstacle),
-        paper.prediction_claim(table, obstacle),
+        *paper.connectivity_claims(table),
+        paper.prediction_claim(table),
         paper.recovery_claim(table, 20),
         *paper.solver_claims([1e-9, gap], seconds),
     ]
-    return [claim.verdict for claim in claims]
+    return [claim.verdict for claim in paper.about_real_data(claims, dict(studies))]
 
 
 def test_the_rules_accept_the_papers_own_figures():
@@ -28,7 +28,7 @@ def test_every_rule_can_fail():
 
 
 def test_simulated_data_test_no_claim_about_real_data():
-    assert verdicts(34 / 51, 0.3, 0.1, 0, 1, "Simulated.")[:5] == ["not testable"] * 5
+    assert set(verdicts(34 / 51, 0.3, 0.1, 0, 1, {"a": gp.demo_study()})) == {"not testable"}
 
 
 def test_a_method_is_taken_at_the_size_nearest_the_papers():

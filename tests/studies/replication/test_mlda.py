@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 import genepen_lib as gp
+from genepen_lib import demo_study
 from genepen_lib.studies.replication import published
 from genepen_lib.studies.replication.mlda import is_papers_own, judge_mlda, published_rates
 
@@ -15,8 +16,8 @@ def the_papers_own_rates():
     return pd.concat([rates, rates[rates["n_seeds"] == 50].assign(n_seeds=100)], ignore_index=True)
 
 
-def verdicts(rates, own_sets=tuple(published.MLDA_SETS), modules=MODULES, obstacle=""):
-    return judge_mlda(rates, modules, own_sets, obstacle).set_index("claim")["verdict"]
+def verdicts(rates, own_sets=tuple(published.MLDA_SETS), modules=MODULES, studies=()):
+    return judge_mlda(rates, modules, own_sets, dict(studies)).set_index("claim")["verdict"]
 
 
 def test_the_rules_accept_the_papers_own_tables():
@@ -36,7 +37,7 @@ def test_stand_ins_test_the_methods_but_not_the_figures():
     found = verdicts(the_papers_own_rates().query("data_set == 'lung'"), own_sets=[])
     assert set(found[found.index.str.contains(" set")]) == {"not testable"}
     assert found["The tree does worst"] == "reproduced"
-    simulated = verdicts(the_papers_own_rates(), own_sets=[], obstacle="Simulated.")
+    simulated = verdicts(the_papers_own_rates(), own_sets=[], studies={"colon": demo_study()})
     assert set(simulated) == {"not testable"}
 
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from genepen_lib.data.simulate.studies import simulate_study
-from genepen_lib.report.page.data_section import show_data_section
 from genepen_lib.report.page.report import Report
+from genepen_lib.stats.overview import Overview
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def shown(study, folder):
     blocks = []
     report = Report(folder, workers=1)
     report.html = blocks.append
-    show_data_section(report, study)
+    report.describe(Overview(study))
     return "\n".join(blocks)
 
 
@@ -72,8 +72,8 @@ def test_copies_and_outliers_end_the_findings(study, tmp_path):
     far = X.index[study.y == 0][0]
     X.loc[second], X.loc[far] = X.loc[first], 5 * X.loc[far]
     report = Report(tmp_path, workers=1)
-    for name in ("data", "data", "cohort"):
-        show_data_section(report, replace(study, X=X), name)
+    for name in ("data", "cohort"):
+        report.describe(Overview(replace(study, X=X)), name)
     copies, outliers, *of_cohort = report.data_findings
     assert f"'{first}' = '{second}'" in copies and f"'{far}'" in outliers
     assert of_cohort == [f"In the cohort: {copies}", f"In the cohort: {outliers}"]

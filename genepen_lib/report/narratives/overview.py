@@ -1,72 +1,12 @@
-"""The section at the top of each report that says what was analysed."""
-
-from __future__ import annotations
-
-import re
-from typing import TYPE_CHECKING
+"""What the section at the top of each report says of the data."""
 
 import numpy as np
 import pandas as pd
-from IPython.display import display
-from markupsafe import Markup, escape
 
 from ...data.samples.screening import describe_copies
 from ...data.study import Study
 from ...errors import examples
-from ...plot.overview import components_figure
-from ...stats.overview import class_associations, principal_components
 from ...wording import counted
-
-if TYPE_CHECKING:
-    from .report import Report
-
-
-def show_data_section(
-    report: Report, study: Study, name: str = "data", heading: str | None = "Data"
-) -> None:
-    """Show the study's sizes, preparation, lost identifiers, odd samples, PCA and confounders.
-
-    ``name`` starts the names of the files, for a report with more than one study.
-    """
-    if heading:
-        display({"text/markdown": f"## {heading}"}, raw=True)
-    report.table(name, describe_study(study), rows=None)
-    if study.notes:
-        notes = str(escape(" ".join(study.notes)))
-        report.text(Markup(re.sub(r"`(\w+)`", r"<code>\1</code>", notes)))
-    if study.identifiers is not None and len(study.identifiers):
-        caption = f"Identifiers in the {identifier_counts(study.identifiers)}."
-        report.table(f"{name}_identifiers", study.identifiers, caption, rows=0)
-
-    if study.copies or study.outliers:
-        report.table(f"{name}_samples", odd_samples(study), "Copies and outliers.")
-    prefix = "" if name == "data" else f"In the {name}: "
-    report.data_findings += [
-        prefix + text
-        for text in sample_findings(study)
-        if prefix + text not in report.data_findings
-    ]
-
-    factors = pd.DataFrame(study.factors, index=study.X.index)
-    associations = class_associations(study.y, factors)
-    shown = factors[associations["p_value"].fillna(1).idxmin()] if len(associations) else None
-    components = principal_components(study.X)
-    report.figure(
-        f"{name}_pca",
-        components_figure(components, study, shown),
-        f"Samples on the principal components of the {components.n_genes:,} most variable genes, "
-        "before any adjustment. Clusters that are not the classes point to a batch effect.",
-    )
-    if len(associations):
-        report.table(
-            f"{name}_confounding",
-            associations.rename(columns={"confounded": "unbalanced"}),
-            "Each factor's association with the class, from 0 (balanced) to 1 (complete). It says "
-            "nothing of the factor's effect on expression, which may be large either way.",
-            rows=None,
-        )
-    for warning in confounding_warnings(study, associations):
-        report.notice(warning)
 
 
 def describe_study(study: Study) -> pd.DataFrame:

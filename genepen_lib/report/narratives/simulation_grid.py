@@ -7,12 +7,12 @@ import pandas as pd
 
 from ...data.networks.network import Network
 from ...methods import method_label
-from ...plot.simulation import SIGNALS
-from ...studies.simulation_grid import METRICS, TOP_BY_T, interval_columns, summarize_runs
-from ..page.report import Report
+from ...plot.simulation_grid import SIGNALS
+from ...studies.simulation_grid import METRICS, TOP_BY_T
 
 # Fixed before any result is seen, so that their intervals mean what they say.
 _FEATURED = ("connected_genepen", "genepen")
+_GAINS = {"more": "clearly more", "fewer": "clearly fewer", "unclear": "no clear gap"}
 _FLAWS = {
     "neighbour_noise": "{:.0%} of each gene's noise is pooled with its neighbours.",
     "coexpression": "Genes in connected patches share {:.0%} of their noise.",
@@ -43,11 +43,11 @@ def design(runs: pd.DataFrame, settings: dict[str, Any]) -> str:
     return " ".join(filter(None, sentences))
 
 
-def findings(runs: pd.DataFrame, size: int) -> list[str]:
-    """A paragraph for each signal, averaged over effects and numbers of samples."""
+def findings(summary: pd.DataFrame, gains: pd.DataFrame, size: int) -> list[str]:
+    """A paragraph for each signal, from ``summarize_runs`` and ``gains_over_t_test`` by signal."""
     paragraphs = [
-        f"{SIGNALS[signal]}: " + " ".join(_about_signal(rows, size))
-        for signal, rows in runs.groupby("signal", sort=False)
+        f"{SIGNALS[signal]}: " + " ".join(_about_signal(rows, gains[gains.signal == signal], size))
+        for signal, rows in summary.groupby("signal", sort=False)
     ]
     return [
         *paragraphs,
@@ -55,8 +55,8 @@ def findings(runs: pd.DataFrame, size: int) -> list[str]:
     ]
 
 
-def _about_signal(runs: pd.DataFrame, size: int) -> Iterator[str]:
-    means = summarize_runs(runs).set_index("method")
+def _about_signal(summary: pd.DataFrame, gains: pd.DataFrame, size: int) -> Iterator[str]:
+    means = summary.set_index(summary["method"].map(method_label))
     low, high = means["test_auc"].min(), means["test_auc"].max()
     if means["recall"].isna().all():
         sizes = means["n_selected"]
@@ -65,28 +65,24 @@ def _about_signal(runs: pd.DataFrame, size: int) -> Iterator[str]:
             f"{sizes.min():.0f} to {sizes.max():.0f} genes. A gene list alone is no evidence."
         )
         return
-    best = method_label(means["test_auc"].idxmax())
-    yield f"test AUCs range from {low:.2f} to {high:.2f}, with {best} highest."
-    found = means["recall_at_size"].dropna()
-    if TOP_BY_T not in found:
-        yield f"The best F1 is {means['f1'].max():.2f} ({method_label(means['f1'].idxmax())})."
+    yield f"test AUCs range from {low:.2f} to {high:.2f}, with {means.test_auc.idxmax()} highest."
+    if gains.empty:
+        yield f"The best F1 is {means['f1'].max():.2f} ({means['f1'].idxmax()})."
         return
-    yield f"The top {size} genes by t-test hold {found[TOP_BY_T]:.0%} of the true ones."
-    gains = summarize_runs(runs, versus=TOP_BY_T).set_index("method")
-    for method in found.index.intersection(_FEATURED):
-        least, most = gains.loc[method, list(interval_columns("recall_at_size"))]
-        verdict = "clearly more" if least > 0 else "clearly fewer" if most < 0 else "no clear gap"
-        yield f"{method_label(method)}'s {size} hold {found[method]:.0%} ({verdict})."
+    found = means["recall_at_size"]
+    yield f"The top {size} genes by t-test hold {found[[TOP_BY_T]].max():.0%} of the true ones."
+    for gain in gains[gains["method"].isin(_FEATURED)].itertuples():
+        label = method_label(gain.method)
+        yield f"{label}'s {size} hold {found[label]:.0%} ({_GAINS[gain.verdict]})."
 
 
-def show_means(report: Report, summary: pd.DataFrame) -> None:
-    """A table of means for each signal, under the names that the figures use."""
+def readable_means(summary: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame, str]]:
+    """Each signal, its table of means under the names that the figures use, and a caption."""
     for signal, rows in summary.groupby("signal", sort=False):
-        means = rows.set_index(rows["method"].map(method_label))[list(METRICS)]
-        report.table(f"means_{signal}", means, f"{SIGNALS[signal]}.", rows=None)
+        yield signal, rows.set_index(rows.method.map(method_label))[[*METRICS]], SIGNALS[signal]
 
 
-def methods_paragraph(runs: pd.DataFrame, settings: dict[str, Any]) -> str:
+def methods(runs: pd.DataFrame, settings: dict[str, Any]) -> str:
     """What was done, for a manuscript."""
     return (
         f"{design(runs, settings)} Noise was Gaussian with unit variance (seed "

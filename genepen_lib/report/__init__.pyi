@@ -1,0 +1,9 @@
+from .narratives import cross_validation as cross_validation
+from .narratives import enrichment as enrichment
+from .narratives import literature as literature
+from .narratives import modules as modules
+from .narratives import nulls as nulls
+from .narratives import replication as replication
+from .narratives import simulation_grid as simulation_grid
+from .narratives import validation as validation
+from .page.report import Report as Report
