@@ -8,9 +8,9 @@ import pytest
 
 from genepen_lib.data.simulate.studies import demo_study
 from genepen_lib.errors import InputError
+from genepen_lib.parallel import run_tasks
 from genepen_lib.report.page.backend import use_workers
 from genepen_lib.studies.cross_validation import nested_cross_validation
-from genepen_lib.parallel import run_tasks
 
 distributed = pytest.importorskip("distributed")
 LOOPBACK = "127.0.0.1"
