@@ -37,6 +37,7 @@ dependencies:
   - statsmodels>=0.14.4
   - threadpoolctl>=3.5
   - tqdm>=4.66
+  - urllib3>=2.2
   # Optional readers and clusters
   - anndata>=0.11.2
   - distributed>=2025.1

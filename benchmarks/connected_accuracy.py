@@ -28,7 +28,7 @@ from genepen_lib.models.resampling import Resampling
 from genepen_lib.stats.auc import auc
 from genepen_lib.stats.connectivity import largest_component_share
 from genepen_lib.stats.performance import corrected_t
-from genepen_lib.stats.two_sample import t_statistics
+from genepen_lib.stats.two_sample import class_moments
 from genepen_lib.studies.fitting import case_scores, fit_on
 
 STRING = DATA / "networks" / "string.tsv.gz"
@@ -66,7 +66,7 @@ def mean_interval(values: ArrayLike, form: str = ".2f") -> str:
 
 def shares_found(study: gp.Study) -> tuple[float, float]:
     """The planted genes' share of the top 50 by t-test, and of ours."""
-    by_t = study.X.columns[np.argsort(-np.abs(t_statistics(study.X, study.y)))[:50]]
+    by_t = study.X.columns[np.argsort(-np.abs(class_moments(study.X, study.y).t()))[:50]]
     ours = gp.ConnectedGenePEN(study.network).fit(study.X, study.y).selected_genes_
     return by_t.isin(study.true_genes).mean(), ours.isin(study.true_genes).mean()
 

@@ -22,13 +22,13 @@ from .methods import Method as Method
 from .methods import method_label as method_label
 from .methods import register_method as register_method
 from .models.modules.baselines import ClassificationTree as ClassificationTree
+from .models.modules.baselines import DiagonalLDA as DiagonalLDA
+from .models.modules.baselines import DiagonalQDA as DiagonalQDA
 from .models.modules.baselines import LinearSVM as LinearSVM
 from .models.modules.baselines import NearestNeighbor as NearestNeighbor
 from .models.modules.classifiers import ModuleFeatures as ModuleFeatures
 from .models.modules.classifiers import ModuleLDA as ModuleLDA
 from .models.modules.classifiers import ModulePCLogistic as ModulePCLogistic
-from .models.modules.diagonal import DiagonalLDA as DiagonalLDA
-from .models.modules.diagonal import DiagonalQDA as DiagonalQDA
 from .models.penalized.connected import ConnectedGenePEN as ConnectedGenePEN
 from .models.penalized.connected import ConnectedGenePENCV as ConnectedGenePENCV
 from .models.penalized.elastic_nets import LogisticElasticNet as LogisticElasticNet

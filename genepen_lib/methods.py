@@ -37,8 +37,9 @@ class Method:
 
     @property
     def estimator_class(self) -> Callable[..., Any]:
-        named = isinstance(self.factory, str)
-        return resolve_name(f"genepen_lib:{self.factory}") if named else self.factory  # type: ignore[return-value]
+        """What ``factory`` names."""
+        factory = self.factory
+        return resolve_name(f"genepen_lib:{factory}") if isinstance(factory, str) else factory
 
 
 METHODS: dict[str, Method] = {}
@@ -74,12 +75,12 @@ for _method in (
     Method("correlation_pen", "Correlation PEN", "CorrelationPENCV", colour=PALETTE[4]),
     Method("graph_pen", "Graph PEN", "GraphPENCV", True, colour=PALETTE[5]),
     Method("network_lasso", "Network lasso", "NetworkLassoCV", True, colour=PALETTE[6]),
-    Method("MLDA", "MLDA", "ModuleLDA", size="n_seeds", colour=PALETTE[0]),
-    Method("MPCLR", "MPCLR", "ModulePCLogistic", size="n_seeds", colour=PALETTE[1]),
-    Method("DLDA", "DLDA", "DiagonalLDA", size="n_genes", colour=PALETTE[2]),
-    Method("DQDA", "DQDA", "DiagonalQDA", size="n_genes", colour=PALETTE[3]),
-    Method("SVM", "SVM", "LinearSVM", size="n_genes", colour=PALETTE[5]),
-    Method("1NN", "1NN", "NearestNeighbor", size="n_genes", colour=PALETTE[4]),
-    Method("Tree", "Tree", "ClassificationTree", size="n_genes", colour=PALETTE[6]),
+    Method("MLDA", "MLDA", "ModuleLDA", size="n_seeds", colour="#332288"),
+    Method("MPCLR", "MPCLR", "ModulePCLogistic", size="n_seeds", colour="#AA3377"),
+    Method("DLDA", "DLDA", "DiagonalLDA", size="n_genes", colour="#117733"),
+    Method("DQDA", "DQDA", "DiagonalQDA", size="n_genes", colour="#CC6677"),
+    Method("SVM", "SVM", "LinearSVM", size="n_genes", colour="#44AA99"),
+    Method("1NN", "1NN", "NearestNeighbor", size="n_genes", colour="#999933"),
+    Method("Tree", "Tree", "ClassificationTree", size="n_genes", colour="#774411"),
 ):
     register_method(_method)

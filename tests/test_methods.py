@@ -108,10 +108,8 @@ PUBLIC = {
 
 
 @pytest.mark.parametrize("name", PUBLIC)
-def test_help_explains_every_parameter_and_attribute(name, request):
+def test_help_explains_every_parameter_and_attribute(name):
     public = PUBLIC[name]
-    if public in (gp.Method, gp.Outcome, gp.RegularizationPath):
-        request.applymarker(pytest.mark.xfail(reason="A member lacks a docstring.", strict=True))
     assert public.__doc__
     if inspect.isclass(public) and not issubclass(public, Exception):
         entries = re.findall(r"(?m)^ *(\w[\w, ]*) : ", public.__doc__)

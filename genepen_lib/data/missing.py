@@ -1,9 +1,8 @@
 """The one rule for a missing expression value: it takes its gene's mean in training."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from ..arrays import Floats
 
 
 def observed_means(X: Floats) -> Floats:

@@ -90,7 +90,7 @@ def load_like(preprocessing: dict[str, Any], **arguments: Any) -> Study:
     # Failed samples and copies show best on all the cohort's genes, of which a model keeps few.
     study = build_study(reading, traits, network_source, preparation)
     X, notes = _prepared(reading, spare, Preprocessor.from_record(preprocessing), preparation.scale)
-    return replace(study, X=X.loc[study.X.index], notes=notes, preprocessing=preprocessing)
+    return study.with_expression(X.loc[study.X.index], notes=notes, preprocessing=preprocessing)
 
 
 def _prepared(

@@ -36,6 +36,7 @@ class Outcome:
 
     @classmethod
     def of(cls, y: ArrayLike, groups: ArrayLike | None = None, *names: str) -> Self:
+        """From labels, the patient of each sample, and the names of case and control."""
         values = np.asarray(y, dtype=np.intp)
         return cls(values, number_patients(groups, len(values)), *names)
 

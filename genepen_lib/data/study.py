@@ -99,11 +99,15 @@ class Study:
         X = self.X.iloc[rows, _positions(genes, self.X.columns, "gene")]
         parts = {name: getattr(self, name) for name in ("y", "groups", "covariates", "batch")}
         parts = {name: part.iloc[rows] for name, part in parts.items() if part is not None}
-        # Fewer genes or samples could only show copies and outliers less well.
+        return self.with_expression(X, **parts)
+
+    def with_expression(self, X: pd.DataFrame, **changes: Any) -> Self:
+        """With another form, or a part, of these samples' values. They are not screened again."""
         kept = (tuple(name for name in names if name in X.index) for names in self.copies)
         outliers = {name: ratio for name, ratio in self.outliers.items() if name in X.index}
-        screening = Screening(X, parts.get("batch"), tuple(it for it in kept if it[1:]), outliers)
-        return replace(self, X=X, _screening=screening, **parts)
+        batch = changes.get("batch", self.batch)
+        screening = Screening(X, batch, tuple(it for it in kept if it[1:]), outliers)
+        return replace(self, X=X, _screening=screening, **changes)
 
     @property
     def copies(self) -> Copies:

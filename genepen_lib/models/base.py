@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Self, TypeVar, dataclass_transform
+from typing import Any, Self, dataclass_transform
 
 import numpy as np
 import pandas as pd
@@ -14,20 +14,13 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
 
+from ..arrays import Floats, Indices
 from ..data.missing import imputed
+from ..data.outcome import number_patients
 from ..data.samples.batches import batch_indicators, centre_batches
 from ..data.samples.covariates import CovariateEncoder
 from ..errors import InputError, examples, suggestion
 from .documentation import with_inherited_entries
-
-Floats = NDArray[np.float64]
-Estimator = TypeVar("Estimator")
-
-
-@dataclass_transform(eq_default=False)
-def parameters(cls: type[Estimator]) -> type[Estimator]:
-    """Write an estimator's ``__init__`` from its annotated fields and those of its bases."""
-    return dataclass(eq=False, repr=False)(cls)
 
 
 @dataclass(frozen=True)
@@ -35,13 +28,15 @@ class TrainingData:
     """Checked input, as arrays."""
 
     X: Floats  # Samples × genes. May hold NaN, and may be the caller's own memory.
-    y: NDArray[np.intp]  # 1 for ``classes_[1]``.
+    y: Indices  # 1 for ``classes_[1]``.
     weights: Floats  # Sample weight times class weight.
     covariates: Floats  # Samples × encoded covariates; no columns without covariates.
     batches: Floats  # Samples × batches; no columns without batches.
+    patients: Indices
     names: pd.Index | None  # The genes' names, if X was a DataFrame.
 
 
+@dataclass_transform(eq_default=False)
 class GeneEstimator(BaseEstimator):
     """An estimator fitted to two classes, on expression that may have missing values.
 
@@ -62,6 +57,7 @@ class GeneEstimator(BaseEstimator):
         super().__init_subclass__(**options)
         if cls.__module__.startswith("genepen_lib"):
             cls.__doc__ = with_inherited_entries(cls)
+            dataclass(eq=False, repr=False)(cls)  # Its annotated fields become its parameters.
 
     def frozen(self) -> Self:
         """An unfitted copy with the settings that this model has, or chose by tuning."""
@@ -85,11 +81,7 @@ class GeneEstimator(BaseEstimator):
         return tags
 
     def _training_data(
-        self,
-        X: Any,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        batch: ArrayLike | None = None,
+        self, X: Any, y: ArrayLike, sample_weight: Any = None, batch: Any = None, groups: Any = None
     ) -> TrainingData:
         """Check the input of ``fit``; set ``classes_``, ``genes_`` and ``covariate_encoder_``."""
         if y is None:
@@ -109,8 +101,9 @@ class GeneEstimator(BaseEstimator):
         self.n_batches_ = batches.shape[1]
         if batch is not None:
             values = centre_batches(values, batches, weights)
+        patients = number_patients(groups, len(labels))
         encoded = self.covariate_encoder_.transform(covariates)
-        return TrainingData(values, labels, weights, encoded, batches, names)
+        return TrainingData(values, labels, weights, encoded, batches, patients, names)
 
     def _new_data(self, X: Any) -> tuple[Floats, Floats]:
         """Check samples to be scored; return their genes and their encoded covariates."""
@@ -155,7 +148,7 @@ class GeneEstimator(BaseEstimator):
         if self._columns is not None and self._columns.inferred_type == "string":
             self.feature_names_in_ = self._columns.to_numpy(dtype=object)
 
-    def _encode_labels(self, y: ArrayLike) -> NDArray[np.intp]:
+    def _encode_labels(self, y: ArrayLike) -> Indices:
         y = column_or_1d(np.asarray(y) if isinstance(y, pd.Series) else y, warn=True)
         assert_all_finite(y, input_name="y")
         kind = type_of_target(y, input_name="y", raise_unknown=True)
@@ -170,7 +163,7 @@ class GeneEstimator(BaseEstimator):
         self.classes_ = classes
         return labels
 
-    def _weights(self, labels: NDArray[np.intp], sample_weight: ArrayLike | None) -> Floats:
+    def _weights(self, labels: Indices, sample_weight: ArrayLike | None) -> Floats:
         weights = np.ones(len(labels))
         if sample_weight is not None:
             weights = np.array(sample_weight, dtype=np.float64)
@@ -196,9 +189,6 @@ class GeneClassifier(ClassifierMixin, GeneEstimator):
         tags.classifier_tags.multi_class = False
         return tags
 
-    def decision_function(self, X: Any) -> Floats:
-        raise NotImplementedError
-
     def predict(self, X: Any) -> NDArray:
         """The more probable class of each sample."""
         is_second = self.decision_function(X) > 0
@@ -220,11 +210,6 @@ class LinearGeneClassifier(GeneClassifier):
     ----------
     coef_, intercept_ : 1 × genes, and one value: the log odds of ``classes_[1]``.
     """
-
-    coef_: Floats
-    intercept_: Floats
-    gene_means_: Floats
-    _covariate_coef: Floats
 
     def decision_function(self, X: Any) -> Floats:
         """The log odds of ``classes_[1]``."""

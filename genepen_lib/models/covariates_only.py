@@ -18,20 +18,16 @@ class CovariatesOnly(GeneClassifier):
     A light ridge penalty keeps it finite when a covariate separates the classes.
     """
 
-    def __init__(self, covariates: Sequence[str]) -> None:
-        self.covariates = covariates
+    covariates: Sequence[str]
 
     def fit(self, X: Any, y: ArrayLike) -> Self:
         data = self._training_data(X, y)
         self.regression_ = make_pipeline(StandardScaler(), LogisticRegression(C=100, max_iter=1000))
-        self.regression_.fit(_with_constant(data.covariates), data.y)
+        # A covariate with one level in a training fold has no column, and a fit needs one.
+        self.regression_.fit(np.c_[data.covariates, np.ones(len(data.y))], data.y)
         self.selected_genes_ = self.genes_[:0]
         return self
 
     def decision_function(self, X: Any) -> Floats:
-        return self.regression_.decision_function(_with_constant(self._new_data(X)[1]))
-
-
-def _with_constant(covariates: Floats) -> Floats:
-    """A covariate with one level in a training fold has no column, and a fit needs one."""
-    return np.column_stack([covariates, np.ones(len(covariates))])
+        covariates = self._new_data(X)[1]
+        return self.regression_.decision_function(np.c_[covariates, np.ones(len(covariates))])

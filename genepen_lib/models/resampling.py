@@ -3,7 +3,8 @@
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from operator import call
 from typing import Any, Self, TypeVar
 
 import numpy as np
@@ -85,8 +86,8 @@ class Resampling:
         self, functions: Sequence[Callable[[Rows, Rows], Result]], **options: Any
     ) -> list[list[Result]]:
         """``run`` for several functions, in one batch so that no worker waits."""
-        tasks = [(function, *split) for split in self.splits for function in functions]
-        results = run_tasks(_call, tasks, **options)
+        tasks = [partial(function, *split) for split in self.splits for function in functions]
+        results = run_tasks(call, tasks, **options)
         return [results[position :: len(functions)] for position in range(len(functions))]
 
     def held_out(self, by_fold: Sequence[NDArray]) -> NDArray:
@@ -96,10 +97,6 @@ class Resampling:
             raise InputError("These folds must test every sample equally often.")
         values = np.concatenate(by_fold)[order]
         return values.reshape(len(self.outcome), self.repeats, *values.shape[1:]).swapaxes(0, 1)
-
-
-def _call(task: tuple) -> Any:
-    return task[0](*task[1:])
 
 
 def _stratified(outcome: Outcome, folds: int, repeats: int, seed: Seed) -> list[Split]:

@@ -7,12 +7,12 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import linalg
 
+from ..arrays import Floats, Indices
 from ..data.outcome import number_patients
 from ..data.samples.covariates import CovariateEncoder
 from ..data.samples.per_sample import by_sample
 from ..errors import InputError, examples
 
-Floats = NDArray[np.float64]
 LEAST_INFORMATION = 1e-10  # A class column with a smaller sum of squares cannot be tested.
 
 
@@ -81,7 +81,7 @@ def unit_profiles(values: Floats, design: Floats) -> tuple[Floats, Floats, int]:
 
 
 def _account_for_patients(
-    values: Floats, design: Floats, patients: NDArray[np.intp]
+    values: Floats, design: Floats, patients: Indices
 ) -> tuple[Floats, Floats, bool]:
     """Average repeated samples, and compare within patients if the study is paired."""
     units = 2 * patients + design[:, 0].astype(int)

@@ -12,9 +12,9 @@ from scipy import linalg, sparse
 from scipy.special import expit
 from sklearn.utils.extmath import randomized_svd
 
+from ..arrays import Floats
 from ..solvers.glm.design import Design
 
-Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
 
 _MAX_FACTORS = 10

@@ -1,16 +1,13 @@
 """How scores are judged. Scores are samples × models, and positive for a case."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Floats
 from ..data.outcome import Outcome
 from .auc import auc_of_columns
 from .error_rates import CROSS_VALIDATED, error_interval
 from .performance import auc_interval, corrected_t
-
-Floats = NDArray[np.float64]
 
 
 class Metric:
@@ -42,14 +39,6 @@ class Metric:
     def estimate(self, outcome: Outcome, scores: Floats) -> tuple[float, float, float]:
         """One fixed model's value on a test set, and its 95% interval."""
         raise NotImplementedError
-
-    def by_fold(
-        self, y: NDArray, splits: Sequence[tuple[NDArray, NDArray]], scores: Sequence[NDArray]
-    ) -> Floats:
-        """Folds × models, from each fold's scores of its test rows."""
-        return np.array(
-            [self.score(y[test], s) for (_, test), s in zip(splits, scores, strict=True)]
-        )
 
 
 class _Auc(Metric):

@@ -1,14 +1,13 @@
 """How far apart scores put the two classes. Unlike the AUC, the measure has no ceiling."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.special import stdtr, stdtrit
 
+from ..arrays import Floats
 from ..data.outcome import Outcome
 from .performance import Estimate
-
-Floats = NDArray[np.float64]
 
 _LEAST_VARIANCE = 1e-12  # Of log odds. It gives constant scores a separation of zero.
 

@@ -1,7 +1,5 @@
 """Per-gene statistics of cases against controls: the pooled t statistic and SAM's d."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -76,16 +74,6 @@ def class_moments(X: ArrayLike, y: ArrayLike) -> ClassMoments:
     if values.ndim != 2 or labels.shape != values.shape[:1] or not (is_case | (labels == 0)).all():
         raise InputError("y must hold one label for each row of X: 1 for a case, 0 for a control.")
     return ClassMoments(*_accumulate(values, is_case))
-
-
-def t_statistics(X: ArrayLike, y: ArrayLike) -> NDArray[np.float64]:
-    """Each column's pooled t statistic: positive if higher in cases, 0 if it does not vary."""
-    return class_moments(X, y).t()
-
-
-def sam_statistics(X: ArrayLike, y: ArrayLike) -> NDArray[np.float64]:
-    """Each column's d of SAM (Tusher et al. 2001): t with s0 added to the standard error."""
-    return class_moments(X, y).sam()
 
 
 def sam_fudge_factor(difference: NDArray, standard_error: NDArray) -> float:

@@ -105,12 +105,8 @@ def did_network_help(
             partial(_on_random_genes, refits), streams[1].spawn(random_sets), "Random genes", n_jobs
         ),
     }
-    permuted = run_tasks(
-        partial(_on_permuted_labels, study, n_genes, refits.resampling.n_folds),
-        streams[2].spawn(permutations),
-        "Permuted labels",
-        n_jobs,
-    )
+    shuffled = partial(_on_permuted_labels, study, n_genes, refits.resampling.n_folds)
+    permuted = run_tasks(shuffled, streams[2].spawn(permutations), "Permuted labels", n_jobs)
     return compare_refits(refits, log_odds, *permuted)
 
 
@@ -166,12 +162,8 @@ def _draw(
     n_jobs: int | None,
 ) -> list[Floats]:
     batches = [seeds[at : at + _FITS_PER_TASK] for at in range(0, len(seeds), _FITS_PER_TASK)]
-    results = run_tasks(partial(_fit_each, fit), batches, description, n_jobs)
+    results = run_tasks(partial(run_tasks, fit), batches, description, n_jobs)
     return [log_odds for batch in results for log_odds in batch]
-
-
-def _fit_each(fit: Callable, seeds: list[np.random.SeedSequence]) -> list[Floats]:
-    return [fit(seed) for seed in seeds]
 
 
 def _on_rewired(refits: Refits, seed: np.random.SeedSequence) -> Floats:
@@ -198,5 +190,5 @@ def _score(kind: str, resampling: Resampling, log_odds: Floats) -> pd.DataFrame:
 
 
 def _fold_aucs(resampling: Resampling, log_odds: Floats) -> Floats:
-    by_fold = [log_odds[test] for _, test in resampling.splits]
-    return AUC.by_fold(resampling.outcome.values, resampling.splits, by_fold)
+    y = resampling.outcome.values
+    return np.array([AUC.score(y[test], log_odds[test]) for _, test in resampling.splits])

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse
 
+from ..arrays import Indices
 from ..data.networks.alignment import aligned_adjacency
 from ..data.samples.batches import batch_indicators, centre_batches
 from ..data.samples.covariates import CovariateEncoder
@@ -44,7 +44,7 @@ class Refits:
             weights = np.bincount(train, minlength=len(y)).astype(np.float64)
             encoded = CovariateEncoder.from_training(covariates, weights).transform(covariates)
             values = centre_batches(X, batches, weights) if batches.size else X
-            data = TrainingData(values, y, weights, encoded, batches, None)
+            data = TrainingData(values, y, weights, encoded, batches, study.patients, None)
             design = Problem(data, weights, True, unused).design
             self._with_network.append(ScoredSamples(data, weights, True, design, self.adjacency))
             self._without_network.append(ScoredSamples(data, weights, True, design, no_edges))
@@ -61,7 +61,7 @@ class Refits:
             self._without_network, lambda fold: fold.search.find(self.n_genes, None)
         )
 
-    def on_genes(self, genes: NDArray[np.intp]) -> Floats:
+    def on_genes(self, genes: Indices) -> Floats:
         """With these genes in every fold."""
         given = Subnetwork(np.sort(genes), np.ones(self.adjacency.shape[0]))
         return self._log_odds(self._without_network, lambda _: given)

@@ -27,15 +27,16 @@ def selected_columns(model: Any, genes: pd.Index) -> NDArray[np.intp]:
         if names is None:
             return np.arange(len(genes))
     if hasattr(model, "selected_genes_"):
-        named = model.genes_.inferred_type != "integer"
-        names = (
-            model.selected_genes_
-            if named
-            else names[model.genes_.get_indexer(model.selected_genes_)]
-        )
+        names = _own_names(model, names)[model.genes_.get_indexer(model.selected_genes_)]
     elif np.size(getattr(model, "coef_", ())) == len(names):
         names = names[np.flatnonzero(model.coef_)]
     return np.sort(genes.get_indexer(names))
+
+
+def _own_names(model: Any, offered: pd.Index) -> pd.Index:
+    """The genes that the model was fitted to: by their names if it saw any, or else all offered."""
+    own = getattr(model, "genes_", offered)
+    return offered if own.inferred_type == "integer" else own
 
 
 def _names_after(pipeline: Pipeline, genes: pd.Index) -> pd.Index | None:
@@ -54,10 +55,7 @@ def linear_weights(model: Any, X: pd.DataFrame) -> NDArray[np.float64] | None:
     if not hasattr(model[-1] if is_pipeline else model, "coef_"):
         return None
     if not is_pipeline:
-        named = hasattr(model, "genes_") and model.genes_.inferred_type != "integer"
-        return np.ravel(model.coef_)[
-            model.genes_.get_indexer(X.columns[columns]) if named else columns
-        ]
+        return np.ravel(model.coef_)[_own_names(model, X.columns).get_indexer(X.columns[columns])]
     # Earlier steps may rescale the genes, so each is moved by one unit to see.
     centre, weights = X.mean().fillna(0).to_numpy(), []
     for block in np.array_split(columns, len(columns) // 500 + 1):

@@ -8,10 +8,16 @@ from genepen_lib.errors import InputError
 from genepen_lib.stats.two_sample import (
     class_moments,
     sam_fudge_factor,
-    sam_statistics,
-    t_statistics,
 )
 from tests.reference.make_modules import ANSWERS, SAM_SHAPES, generate
+
+
+def t_statistics(X, y):
+    return class_moments(X, y).t()
+
+
+def sam_statistics(X, y):
+    return class_moments(X, y).sam()
 
 
 def test_t_equals_scipy_with_missing_values_and_a_large_offset():

@@ -10,9 +10,14 @@ from genepen_lib import FewerFoldsWarning, Outcome
 from genepen_lib.data.loading import load_study
 from genepen_lib.data.study import Study
 from genepen_lib.errors import InputError
-from genepen_lib.models.modules.baselines import ClassificationTree, LinearSVM, NearestNeighbor
+from genepen_lib.models.modules.baselines import (
+    ClassificationTree,
+    DiagonalLDA,
+    DiagonalQDA,
+    LinearSVM,
+    NearestNeighbor,
+)
 from genepen_lib.models.modules.classifiers import ModuleLDA, ModulePCLogistic
-from genepen_lib.models.modules.diagonal import DiagonalLDA, DiagonalQDA
 from genepen_lib.models.resampling import Resampling
 from genepen_lib.studies.modules import METHODS, compare_module_classifiers
 from tests.reference.make_modules import generate

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Floats = NDArray[np.float64]
+from ...arrays import Floats, Indices
 
 
 def batch_indicators(batch: ArrayLike) -> Floats:
@@ -26,7 +26,7 @@ def centre_batches(X: Floats, indicators: Floats, weights: Floats) -> Floats:
 
 
 def without_batches(
-    X: pd.DataFrame, batch: pd.Series | None, train: NDArray[np.intp] | slice = slice(None)
+    X: pd.DataFrame, batch: pd.Series | None, train: Indices | slice = slice(None)
 ) -> pd.DataFrame:
     """All of ``X``, with its batches centred as the rows ``train`` show them."""
     if batch is None:

@@ -1,12 +1,24 @@
-"""The module study's general classifiers: scikit-learn's, set to behave as R's defaults do."""
+"""The module study's classifiers on the top genes. The general ones follow R's defaults."""
 
 from sklearn.utils.metaestimators import available_if
 
 from ..base import GeneClassifier, LinearGeneClassifier
-from .seed_rules import NearestRule, TreeRule, linear_svm
+from .seed_rules import NearestRule, QuadraticRule, TreeRule, diagonal_lda, linear_svm
 from .top_genes import TopGenesClassifier
 
 _unavailable = available_if(lambda _: False)
+
+
+class DiagonalLDA(LinearGeneClassifier, TopGenesClassifier):
+    """DLDA (Dudoit et al. 2002): one pooled variance for each gene, and no class priors."""
+
+    _fit_rule = staticmethod(diagonal_lda)
+
+
+class DiagonalQDA(TopGenesClassifier):
+    """DQDA: a variance for each gene in each class, and no class priors."""
+
+    _fit_rule = staticmethod(QuadraticRule)
 
 
 class _MarginClassifier(TopGenesClassifier):

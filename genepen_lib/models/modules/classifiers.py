@@ -18,7 +18,7 @@ from ...data.missing import imputed, observed_means
 from ...data.networks.alignment import aligned_adjacency
 from ...errors import InputError, SeparationWarning, examples
 from ...stats.seed_modules import Module, SeedSearch, Similarity, Statistic
-from ..base import Floats, GeneEstimator, LinearGeneClassifier, parameters
+from ..base import Floats, GeneEstimator, LinearGeneClassifier
 from .module_rules import Covariance, ModuleRules
 from .top_genes import adopt_linear_rule
 
@@ -26,7 +26,6 @@ GivenModules = Mapping[str, Collection[Any]] | Collection[Collection[Any]]
 Summary = Literal["component", "discriminant"]
 
 
-@parameters
 class _ModuleEstimator(GeneEstimator):
     """An estimator on modules that grow around seed genes.
 
@@ -78,7 +77,6 @@ class _ModuleEstimator(GeneEstimator):
         return training, list(modules.values())
 
 
-@parameters
 class ModuleLDA(LinearGeneClassifier, _ModuleEstimator):
     """MLDA: a linear discriminant within each module, summed over the modules.
 
@@ -128,7 +126,6 @@ class ModulePCLogistic(LinearGeneClassifier, _ModuleEstimator):
         return self
 
 
-@parameters
 class ModuleFeatures(TransformerMixin, _ModuleEstimator):
     """One feature for each module, for any classifier. It needs labels, so use it in a Pipeline.
 

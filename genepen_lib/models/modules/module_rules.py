@@ -30,16 +30,17 @@ class ModuleRules:
     def lda(self, modules: Sequence[Module]) -> LinearRule:
         """The sum of the modules' linear discriminants, plus the log odds of the class sizes."""
         weights = np.concatenate([self.discriminant(module.genes) for module in modules])
+        genes = np.hstack([module.genes for module in modules])
         cases = self.training.y.sum()
         prior_log_odds = np.log(cases / (len(self.training.y) - cases))
-        return midpoint_rule(self.training, _all_genes(modules), weights, prior_log_odds)
+        return midpoint_rule(self.training, genes, weights, prior_log_odds)
 
     def pc_logistic(self, modules: Sequence[Module]) -> tuple[LinearRule, bool]:
         """Logistic regression on first components, and whether they separate the classes."""
         loadings, scores = zip(*(self.component(m.genes) for m in modules), strict=True)
         slopes, intercept, separated = fit_logistic(np.array(scores).T, self.training.y)
         weights = np.concatenate(loadings) * np.repeat(slopes, [len(m.genes) for m in modules])
-        genes = _all_genes(modules)
+        genes = np.hstack([module.genes for module in modules])
         centre = self.training.X[:, genes].mean(axis=0)
         return LinearRule(genes, weights, intercept - centre @ weights), separated
 
@@ -95,10 +96,6 @@ def fit_logistic(features: NDArray, y: NDArray) -> tuple[NDArray, float, bool]:
     # At a finite optimum the last step vanishes. Along a separating direction it never does.
     separated = bool(margins.min() > 0 or shift.max() > 0.5)
     return right.T @ (coef[1:] / values) / norms, float(coef[0]), separated
-
-
-def _all_genes(modules: Sequence[Module]) -> NDArray:
-    return np.concatenate([module.genes for module in modules])
 
 
 def _truncated_svd(matrix: NDArray) -> tuple[NDArray, NDArray, NDArray]:

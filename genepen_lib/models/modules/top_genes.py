@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from ...checks import check_count
 from ...data.missing import imputed, observed_means
 from ...stats.seed_modules import SeedSearch, Statistic
-from ..base import Floats, GeneClassifier, LinearGeneClassifier, parameters
+from ..base import Floats, GeneClassifier, LinearGeneClassifier
 from .seed_rules import LinearRule, Rule
 
 
@@ -19,7 +19,6 @@ def adopt_linear_rule(model: LinearGeneClassifier, rule: LinearRule) -> None:
     model.intercept_ = np.array([rule.intercept])
 
 
-@parameters
 class TopGenesClassifier(GeneClassifier):
     """A rule on the genes with the largest statistic. Subclasses give the rule.
 

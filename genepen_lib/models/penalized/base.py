@@ -17,13 +17,12 @@ from ...parallel import one_thread
 from ...solvers.glm.design import Design
 from ...solvers.glm.path import PathSolution, Start, solve_path
 from ...solvers.glm.quadratic import Penalty
-from ..base import Floats, LinearGeneClassifier, TrainingData, parameters
+from ..base import Floats, LinearGeneClassifier, TrainingData
 from .path import Problem, RegularizationPath
 
 PenaltyMaker = Callable[[Design], Penalty]
 
 
-@parameters
 class PenalizedModel(LinearGeneClassifier):
     """What a model at one α and its cross-validated twin share.
 
@@ -62,6 +61,17 @@ class PenalizedModel(LinearGeneClassifier):
         return pd.Series(self._covariate_coef, index=list(self.covariate_encoder_.means))
 
     @one_thread
+    def fit(
+        self, X: Any, y: ArrayLike, sample_weight: Any = None, groups: Any = None, batch: Any = None
+    ) -> Self:
+        """Fit to samples × genes. Samples that share a value of ``groups`` stay in one fold."""
+        self._fit(self._checked_data(X, y, sample_weight, batch, groups))
+        return self
+
+    def _fit(self, data: TrainingData) -> None:
+        raise NotImplementedError
+
+    @one_thread
     def path(
         self,
         X: Any,
@@ -77,31 +87,24 @@ class PenalizedModel(LinearGeneClassifier):
         The grid ends at ``alpha_min_ratio`` times its start. The estimator is left as it is.
         """
         reader = copy(self)
-        problem = reader._prepare(X, y, sample_weight)[2]
+        problem = reader._problem(reader._checked_data(X, y, sample_weight))
         grid = alpha_grid(problem, alphas, n_alphas, alpha_min_ratio)
         return problem.on_input_scale(self._solve_capped(problem, grid), reader)
 
-    def _prepare(
-        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None, batch: ArrayLike | None = None
-    ) -> tuple[TrainingData, PenaltyMaker, Problem]:
+    def _problem(self, data: TrainingData) -> Problem:
+        return Problem(data, data.weights, self.standardize, self._penalty_maker(data))
+
+    def _checked_data(self, *arguments: Any) -> TrainingData:
         check_positive("tol", self.tol)
         check_count("max_iter", self.max_iter)
         check_choice("standardize", self.standardize, (True, False))
         if self.max_genes is not None:
             check_count("max_genes", self.max_genes)
-        data = self._training_data(X, y, sample_weight, batch)
-        make_penalty = self._penalty_maker(data)
-        return data, make_penalty, Problem(data, data.weights, self.standardize, make_penalty)
+        return self._training_data(*arguments)
 
     def _solve(self, problem: Problem, alphas: Floats, **options: Any) -> PathSolution:
-        return solve_path(
-            problem.design,
-            problem.penalty,
-            alphas,
-            tol=self.tol,
-            max_steps=self.max_iter,
-            **options,
-        )
+        options |= {"tol": self.tol, "max_steps": self.max_iter}
+        return solve_path(problem.design, problem.penalty, alphas, **options)
 
     def _solve_capped(self, problem: Problem, alphas: Floats) -> PathSolution:
         solution = self._solve(problem, alphas, max_genes=self.max_genes)
@@ -127,7 +130,6 @@ class PenalizedModel(LinearGeneClassifier):
         self.n_iter_ = int(path.n_iter[index]) + 1
 
 
-@parameters
 class NetworkModel(PenalizedModel):
     """A model that reads a network.
 
@@ -143,7 +145,6 @@ class NetworkModel(PenalizedModel):
         return aligned_adjacency(self.network, data.names, data.X.shape[1])
 
 
-@parameters
 class PenalizedLogistic(PenalizedModel):
     """The model at one α.
 
@@ -158,19 +159,11 @@ class PenalizedLogistic(PenalizedModel):
     _: KW_ONLY
     warm_start: bool = False
 
-    @one_thread
-    def fit(
-        self,
-        X: Any,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        batch: ArrayLike | None = None,
-    ) -> Self:
-        """Fit to samples × genes. Missing values take their gene's mean."""
+    def _fit(self, data: TrainingData) -> None:
         if self.alpha is not None:
             check_positive("alpha", self.alpha)
         last_genes, start = getattr(self, "_last_solution", (None, None))
-        problem = self._prepare(X, y, sample_weight, batch)[2]
+        problem = self._problem(data)
         if self.max_genes is not None:
             grid = problem.grid(100, None)
             if self.alpha is not None:
@@ -187,7 +180,6 @@ class PenalizedLogistic(PenalizedModel):
             solution = self._solve(problem, np.array([alpha]), start=start if resumes else None)
         self._last_solution: tuple[pd.Index, Start] = self.genes_, solution.last_point()
         self._adopt(problem.on_input_scale(solution, self), len(solution.alphas) - 1)
-        return self
 
 
 def alpha_grid(

@@ -4,25 +4,22 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY
 from functools import partial
 from itertools import product
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from ...checks import check_count, check_positive
 from ...errors import InputError
-from ...parallel import one_thread
 from ...solvers.glm.penalties import elastic_net_penalty
-from ..base import Floats, TrainingData, parameters
+from ..base import Floats, TrainingData
 from .base import NetworkModel, PenaltyMaker, fixed
 from .path import Problem
 from .subnetwork_problem import ScoredSamples, SubnetworkProblem
 from .tuning import TunedModel, choose
 
 
-@parameters
 class _ConnectedModel(NetworkModel):
     def _shape(self) -> tuple[int, int | None]:
         """The number of genes, and the most components that they may form."""
@@ -32,20 +29,12 @@ class _ConnectedModel(NetworkModel):
         # The problem on all genes is only read for its design, and never solved.
         return fixed(elastic_net_penalty(data.X.shape[1], l1_ratio=1))
 
-    def _score_genes(
-        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None, batch: ArrayLike | None
-    ) -> ScoredSamples:
-        data, _, whole = super()._prepare(X, y, sample_weight, batch)
-        return ScoredSamples(
-            data, data.weights, self.standardize, whole.design, self._adjacency(data)
-        )
+    def _score_genes(self, data: TrainingData) -> ScoredSamples:
+        design = super()._problem(data).design
+        return ScoredSamples(data, data.weights, self.standardize, design, self._adjacency(data))
 
-    def _prepare(
-        self, X: Any, y: ArrayLike, sample_weight: ArrayLike | None, batch: ArrayLike | None = None
-    ) -> tuple[TrainingData, PenaltyMaker, Problem]:
-        samples = self._score_genes(X, y, sample_weight, batch)
-        problem = self._choose_genes(samples)
-        return samples.data, fixed(problem.penalty), problem
+    def _problem(self, data: TrainingData) -> Problem:
+        return self._choose_genes(self._score_genes(data))
 
     def _choose_genes(self, samples: ScoredSamples) -> Problem:
         n_genes, n_components = self._shape()
@@ -65,7 +54,6 @@ class _ConnectedModel(NetworkModel):
             self.link_genes_ = self.selected_genes_
 
 
-@parameters
 class ConnectedGenePEN(_ConnectedModel):
     """Logistic regression on genes that form a connected subnetwork.
 
@@ -98,18 +86,9 @@ class ConnectedGenePEN(_ConnectedModel):
     n_components: int | None = 1
     alpha: float = 0.1
 
-    @one_thread
-    def fit(
-        self,
-        X: Any,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        batch: ArrayLike | None = None,
-    ) -> Self:
-        """Fit to samples × genes. Missing values take their gene's mean."""
+    def _fit(self, data: TrainingData) -> None:
         check_positive("alpha", self.alpha)
-        self._weigh(self._prepare(X, y, sample_weight, batch)[2], self.alpha)
-        return self
+        self._weigh(self._problem(data), self.alpha)
 
     def _shape(self) -> tuple[int, int | None]:
         check_count("n_genes", self.n_genes)
@@ -117,7 +96,6 @@ class ConnectedGenePEN(_ConnectedModel):
         return self.n_genes, self.n_components
 
 
-@parameters
 class ConnectedGenePENCV(TunedModel, _ConnectedModel):
     """``ConnectedGenePEN`` with its size, components and α tuned by cross-validation.
 
@@ -144,18 +122,8 @@ class ConnectedGenePENCV(TunedModel, _ConnectedModel):
     alphas: float | Sequence[float] = (1.0, 0.1, 0.01)
     scoring: str = "auc"
 
-    @one_thread
-    def fit(
-        self,
-        X: Any,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        groups: ArrayLike | None = None,
-        batch: ArrayLike | None = None,
-    ) -> Self:
-        """Tune and fit. Samples that share a value of ``groups`` stay in one fold."""
-        samples = self._score_genes(X, y, sample_weight, batch)
-        data = samples.data
+    def _fit(self, data: TrainingData) -> None:
+        samples = self._score_genes(data)
         # Simpler settings come first.
         limit = min(data.X.shape[1], self.max_genes or data.X.shape[1])
         sizes = sorted({min(n, limit) for n in _grid(self.n_genes, "n_genes", check_count)})
@@ -163,7 +131,7 @@ class ConnectedGenePENCV(TunedModel, _ConnectedModel):
         shapes = list(product(sorted(counts, key=lambda count: count or np.inf), sizes))
         alphas = np.sort(np.array(_grid(self.alphas, "alphas", check_positive), float))[::-1]
         fit_fold = partial(self._fit_fold, samples, shapes, alphas)
-        search = self._search(data, groups, len(shapes) * len(alphas), fit_fold)
+        search = self._search(data, len(shapes) * len(alphas), fit_fold)
         summary = search.summary
         settings: list[Any] = [(*shape, float(alpha)) for shape, alpha in product(shapes, alphas)]
 
@@ -175,7 +143,6 @@ class ConnectedGenePENCV(TunedModel, _ConnectedModel):
         self.cv_results_ = table.astype({"n_components": "Int64"}).assign(**summary)
         self._weigh(self._choose_genes(samples), alpha)
         self._calibrate(data, search, chosen)
-        return self
 
     def _chosen(self) -> dict[str, Any]:
         return {"n_genes": self.n_genes_, "n_components": self.n_components_, "alphas": self.alpha_}

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from ...checks import check_positive
 from ...solvers.glm.penalties import elastic_net_penalty, network_lasso_penalty
 from ...solvers.glm.quadratic import Penalty
-from ..base import TrainingData, parameters
+from ..base import TrainingData
 from .base import (
     NetworkModel,
     PenalizedLogistic,
@@ -21,13 +21,11 @@ from .path import RegularizationPath
 from .tuned import PenalizedLogisticCV
 
 
-@parameters
 class _LassoPenalty(PenalizedModel):
     def _penalty_maker(self, data: TrainingData) -> PenaltyMaker:
         return fixed(elastic_net_penalty(data.X.shape[1], l1_ratio=1))
 
 
-@parameters
 class _MixedPenalty(PenalizedModel):
     """A lasso term and a quadratic one.
 
@@ -47,23 +45,19 @@ class _MixedPenalty(PenalizedModel):
         return elastic_net_penalty(data.X.shape[1], self.l1_ratio)
 
 
-@parameters
 class _NetworkLassoPenalty(_MixedPenalty, NetworkModel):
     def _penalty(self, data: TrainingData) -> Penalty:
         return network_lasso_penalty(self._adjacency(data), self.l1_ratio)
 
 
-@parameters
 class LogisticLasso(PenalizedLogistic, _LassoPenalty):
     """Logistic regression with the penalty α ‖w‖₁. α is glmnet's ``lambda``."""
 
 
-@parameters
 class LogisticLassoCV(PenalizedLogisticCV, _LassoPenalty):
     """``LogisticLasso`` with α tuned by cross-validation."""
 
 
-@parameters
 class LogisticElasticNet(PenalizedLogistic, _MixedPenalty):
     """Logistic regression with the penalty α (l1_ratio ‖w‖₁ + (1 − l1_ratio)/2 ‖w‖²).
 
@@ -71,12 +65,10 @@ class LogisticElasticNet(PenalizedLogistic, _MixedPenalty):
     """
 
 
-@parameters
 class LogisticElasticNetCV(PenalizedLogisticCV, _MixedPenalty):
     """``LogisticElasticNet`` with α tuned by cross-validation."""
 
 
-@parameters
 class NetworkLasso(PenalizedLogistic, _NetworkLassoPenalty):
     """Li & Li's (2008) penalty, α (l1_ratio ‖w‖₁ + (1 − l1_ratio)/2 wᵀL̃w), for two classes.
 
@@ -84,7 +76,6 @@ class NetworkLasso(PenalizedLogistic, _NetworkLassoPenalty):
     """
 
 
-@parameters
 class NetworkLassoCV(PenalizedLogisticCV, _NetworkLassoPenalty):
     """``NetworkLasso`` with α tuned by cross-validation."""
 

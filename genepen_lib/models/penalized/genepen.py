@@ -5,19 +5,17 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from ...solvers.glm.penalties import genepen_penalty
-from ..base import TrainingData, parameters
+from ..base import TrainingData
 from .base import NetworkModel, PenalizedLogistic, PenaltyMaker, fixed, path_of
 from .path import RegularizationPath
 from .tuned import PenalizedLogisticCV
 
 
-@parameters
 class _GenePENPenalty(NetworkModel):
     def _penalty_maker(self, data: TrainingData) -> PenaltyMaker:
         return fixed(genepen_penalty(self._adjacency(data)))
 
 
-@parameters
 class GenePEN(PenalizedLogistic, _GenePENPenalty):
     """Logistic regression with the penalty α (‖L|w|‖² + 2Δ ‖w‖₁²).
 
@@ -27,7 +25,6 @@ class GenePEN(PenalizedLogistic, _GenePENPenalty):
     """
 
 
-@parameters
 class GenePENCV(PenalizedLogisticCV, _GenePENPenalty):
     """``GenePEN`` with α tuned as ``PenalizedLogisticCV`` describes."""
 

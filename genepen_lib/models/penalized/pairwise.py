@@ -15,25 +15,22 @@ from ...solvers.glm.penalties import (
     graph_pen_penalty,
     pairwise_penalty,
 )
-from ..base import TrainingData, parameters
+from ..base import TrainingData
 from .base import NetworkModel, PenalizedLogistic, PenalizedModel, PenaltyMaker, fixed, path_of
 from .path import RegularizationPath
 from .tuned import PenalizedLogisticCV
 
 
-@parameters
 class _CorrelationPenalty(PenalizedModel):
     def _penalty_maker(self, data: TrainingData) -> PenaltyMaker:
         return correlation_pen_penalty
 
 
-@parameters
 class _GraphPenalty(NetworkModel):
     def _penalty_maker(self, data: TrainingData) -> PenaltyMaker:
         return fixed(graph_pen_penalty(self._adjacency(data)))
 
 
-@parameters
 class _OwnPenalty(PenalizedModel):
     """The user's own P.
 
@@ -65,7 +62,6 @@ class _OwnPenalty(PenalizedModel):
         return fixed(pairwise_penalty(matrix, self.constant))
 
 
-@parameters
 class CorrelationPEN(PenalizedLogistic, _CorrelationPenalty):
     """The Pairwise Elastic Net (Lorbert et al. 2010): P = θI + (1 − θ)(I + 11ᵀ − R).
 
@@ -74,7 +70,6 @@ class CorrelationPEN(PenalizedLogistic, _CorrelationPenalty):
     """
 
 
-@parameters
 class CorrelationPENCV(PenalizedLogisticCV, _CorrelationPenalty):
     """``CorrelationPEN`` with α tuned by cross-validation.
 
@@ -86,7 +81,6 @@ class CorrelationPENCV(PenalizedLogisticCV, _CorrelationPenalty):
     n_alphas: int = 25
 
 
-@parameters
 class GraphPEN(PenalizedLogistic, _GraphPenalty):
     """A Pairwise Elastic Net on a network, after Lorbert & Ramadge (2013).
 
@@ -94,12 +88,10 @@ class GraphPEN(PenalizedLogistic, _GraphPenalty):
     """
 
 
-@parameters
 class GraphPENCV(PenalizedLogisticCV, _GraphPenalty):
     """``GraphPEN`` with α tuned by cross-validation."""
 
 
-@parameters
 class PairwiseElasticNet(PenalizedLogistic, _OwnPenalty):
     """Logistic regression with your own penalty α |w|ᵀP|w|, where P = matrix + constant · 11ᵀ.
 
@@ -108,7 +100,6 @@ class PairwiseElasticNet(PenalizedLogistic, _OwnPenalty):
     """
 
 
-@parameters
 class PairwiseElasticNetCV(PenalizedLogisticCV, _OwnPenalty):
     """``PairwiseElasticNet`` with α tuned by cross-validation."""
 

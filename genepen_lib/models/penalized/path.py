@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import linalg, sparse
 
+from ...arrays import Indices
 from ...data.missing import imputed
 from ...errors import SeparationWarning
 from ...solvers.glm.design import Design, make_design
@@ -28,9 +29,9 @@ class RegularizationPath:
     ----------
     alphas, intercepts : one value per α.
     dual_gaps, n_iter : each solution's certificate, and its Newton steps.
-    sparse_coefs : α × genes, in CSR form. ``coefs`` is the same as an array.
+    sparse_coefs, coefs : α × genes, in CSR form and as an array.
     covariate_coefs : α × encoded covariates.
-    gene_means, gene_scales : what each gene was centred on and divided by.
+    genes, gene_means, gene_scales : the genes, and what each was centred on and divided by.
     """
 
     alphas: Floats
@@ -52,7 +53,7 @@ class RegularizationPath:
         return self._reader.genes_
 
     @property
-    def n_genes(self) -> NDArray[np.intp]:
+    def n_genes(self) -> Indices:
         """The number of selected genes at each α."""
         return np.diff(self.sparse_coefs.indptr)
 

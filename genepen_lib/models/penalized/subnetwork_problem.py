@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
+from ...arrays import Indices
 from ...solvers.glm.design import Design
 from ...solvers.glm.path import PathSolution
 from ...solvers.glm.penalties import elastic_net_penalty
@@ -66,7 +66,7 @@ class SubnetworkProblem(Problem):
         penalty = inclusion_ridge(subnetwork.probabilities[self._genes], samples.z[self._genes])
         super().__init__(narrow, samples.weights, samples.standardize, fixed(penalty))
 
-    def links(self) -> NDArray[np.intp]:
+    def links(self) -> Indices:
         """The genes that join two or more others, and differ by neither z nor a plain t-test."""
         samples, genes = self._samples, self._genes
         plain = gene_z_scores(self.design, n_samples=samples.size, remove_factors=False)

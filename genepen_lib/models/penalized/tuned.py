@@ -9,14 +9,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ...parallel import one_thread
-from ..base import Floats, parameters
+from ..base import Floats, TrainingData
 from .base import alpha_grid
 from .path import Problem
 from .tuning import TunedModel, choose
 
 
-@parameters
 class PenalizedLogisticCV(TunedModel):
     """The model at the α with the best cross-validated score.
 
@@ -34,18 +32,10 @@ class PenalizedLogisticCV(TunedModel):
     n_alphas: int = 100
     alpha_min_ratio: float | None = None
 
-    @one_thread
-    def fit(
-        self,
-        X: Any,
-        y: ArrayLike,
-        sample_weight: ArrayLike | None = None,
-        groups: ArrayLike | None = None,
-        batch: ArrayLike | None = None,
-    ) -> Self:
-        """Tune α and fit. Samples that share a value of ``groups`` stay in one fold."""
+    def _fit(self, data: TrainingData) -> None:
         self.__dict__.pop("path_", None)  # Or each path would keep the one before it alive.
-        data, make_penalty, problem = self._prepare(X, y, sample_weight, batch)
+        make_penalty = self._penalty_maker(data)
+        problem = Problem(data, data.weights, self.standardize, make_penalty)
         grid = alpha_grid(problem, self.alphas, self.n_alphas, self.alpha_min_ratio)
         path = problem.on_input_scale(self._solve_capped(problem, grid), copy(self))
         del problem  # Frees its copy of X before the folds make theirs.
@@ -55,7 +45,7 @@ class PenalizedLogisticCV(TunedModel):
             fold_path = problem.on_input_scale(self._solve(problem, path.alphas), self)
             return fold_path.log_odds(data.X, data.covariates)
 
-        search = self._search(data, groups, len(path.alphas), fit_fold)
+        search = self._search(data, len(path.alphas), fit_fold)
         first = int(np.argmax(path.n_genes > 0))  # A model without genes would call all alike.
         chosen = choose(search.summary, self.scoring, self.rule, first)
         self._adopt(path, chosen)
@@ -64,7 +54,6 @@ class PenalizedLogisticCV(TunedModel):
         self.cv_results_ = pd.DataFrame(
             {"alpha": path.alphas, "n_genes": path.n_genes, **search.summary}
         )
-        return self
 
     def at_size(self, n_genes: int, refit: Callable[[Self], Self]) -> Self:
         """The path's smallest model of that size or more, cut to its largest standardised weights.

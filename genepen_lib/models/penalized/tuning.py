@@ -5,13 +5,12 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ...checks import check_choice
 from ...data.outcome import Outcome
 from ...errors import InputError
 from ...stats.metrics import AUC, DEVIANCE
-from ..base import Floats, TrainingData, parameters
+from ..base import Floats, TrainingData
 from ..resampling import Resampling, Rows, Seed, Split
 from .base import PenalizedModel
 from .calibration import calibrate
@@ -30,7 +29,6 @@ class Search:
     summary: Summary
 
 
-@parameters
 class TunedModel(PenalizedModel):
     """A model that chooses its own settings.
 
@@ -70,14 +68,10 @@ class TunedModel(PenalizedModel):
         raise NotImplementedError
 
     def _search(
-        self,
-        data: TrainingData,
-        groups: ArrayLike | None,
-        n_candidates: int,
-        fit_candidates: Callable[[Floats], Floats],
+        self, data: TrainingData, n_candidates: int, fit_candidates: Callable[[Floats], Floats]
     ) -> Search:
         """``fit_candidates`` takes a fold's sample weights, and gives its log odds."""
-        resampling = self._resampling(data, groups)
+        resampling = self._resampling(data)
         if not resampling.splits and (n_candidates > 1 or self.calibrate):
             raise InputError("cv gives no folds to tune on.")
 
@@ -103,8 +97,8 @@ class TunedModel(PenalizedModel):
             )
         return Search(resampling.splits, log_odds, summary)
 
-    def _resampling(self, data: TrainingData, groups: ArrayLike | None) -> Resampling:
-        outcome = Outcome.of(data.y, groups)
+    def _resampling(self, data: TrainingData) -> Resampling:
+        outcome = Outcome(data.y, data.patients)
         if not isinstance(self.cv, int | np.integer):
             return Resampling.of(outcome, self.cv)
         rows = np.flatnonzero(data.weights)

@@ -11,10 +11,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...arrays import Floats, Indices
 from ...errors import InputError
 from .format import Training
-
-Floats = NDArray[np.float64]
 
 TOLERATED_SHIFT = 1 / 3  # In standard deviations, of a gene or of the score within a class
 MIN_COHORT = 10  # With fewer samples, a gene's mean is less certain than the tolerated shift
@@ -192,6 +191,6 @@ def far_from_cohort(values: Floats) -> NDArray[np.bool_]:
     return (distances > 5 * distances.median()).to_numpy()
 
 
-def _means(values: Floats) -> tuple[Floats, NDArray[np.intp]]:
+def _means(values: Floats) -> tuple[Floats, Indices]:
     counts = np.count_nonzero(~np.isnan(values), axis=0)
     return np.nansum(values, axis=0) / np.where(counts, counts, np.nan), counts

@@ -7,9 +7,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import shortest_path
 
+from ...arrays import Floats, Indices
 from ...stats.connectivity import component_labels
-
-Floats = NDArray[np.float64]
 
 GAP = np.array([7.0, 6.0])  # Least space between two boxes: enough to see an edge.
 STRIDE = np.array([50.0, 34.0])  # A typical distance between neighbouring boxes.
@@ -33,7 +32,7 @@ def arrange(adjacency: sparse.csr_array, sizes: Floats, width: float) -> Layout:
     labels = component_labels(adjacency, np.arange(len(sizes)))
     counts = np.bincount(labels)
     centres, sizes = np.zeros_like(sizes), sizes.copy()
-    rows: list[list[tuple[NDArray[np.intp], Floats]]] = []
+    rows: list[list[tuple[Indices, Floats]]] = []
     for label in np.flatnonzero(counts > 1):
         members = np.flatnonzero(labels == label)
         placed = _place_component(adjacency[members][:, members], sizes[members], width)
@@ -137,7 +136,7 @@ def _nearest_free_places(wanted: Floats, sizes: Floats, width: float, order: NDA
 
 
 def _untangle(
-    centres: Floats, wanted: Floats, sizes: Floats, width: float, edges: NDArray[np.intp]
+    centres: Floats, wanted: Floats, sizes: Floats, width: float, edges: Indices
 ) -> Floats:
     """Move one box at a time to a free spot near its place with fewer edges behind boxes.
 

@@ -1,9 +1,9 @@
 """Where a notebook's parallel tasks run: on this machine or on a Dask cluster."""
 
 from joblib import parallel_config
+from threadpoolctl import threadpool_limits
 
 from ...errors import InputError
-from ...parallel import one_thread
 
 
 def use_workers(workers: int = -1, scheduler: str | None = None) -> parallel_config:
@@ -11,7 +11,7 @@ def use_workers(workers: int = -1, scheduler: str | None = None) -> parallel_con
 
     Used in a ``with`` statement, the choice ends with the block.
     """
-    one_thread.__enter__()  # For the rest of the process
+    threadpool_limits(1)  # For the rest of the process
     if scheduler is None:
         return parallel_config("threading", n_jobs=workers)
     try:

@@ -9,13 +9,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
+from ...arrays import Floats
 from .design import Design
 from .loss import null_intercept, residuals_at
 from .penalties import elastic_net_penalty
 from .quadratic import Penalty
 from .walk import Solutions, walk
-
-Floats = NDArray[np.float64]
 
 # A path on |w|ᵀP|w| starts where the log odds of the genes have this standard deviation.
 _FIRST_SPREAD = 0.025

@@ -3,15 +3,13 @@
 from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, eigsh, splu
 
+from ...arrays import Floats
 from ...errors import InputError
 from .design import Design
 from .quadratic import Penalty
-
-Floats = NDArray[np.float64]
 
 # 1 + τ is found iteratively in single precision, then rounded up to a power of this number. The
 # penalty is thus safely convex, and the same whatever the rounding errors were.

@@ -11,7 +11,7 @@ from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 
-Floats = NDArray[np.float64]
+from ...arrays import Floats
 
 # The prior's module size. It sets the scale of the probabilities and hardly moves their order.
 MODULE_SIZE = 40

@@ -3,13 +3,11 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 
+from ...arrays import Floats, Indices
 from .connected_subset import connected_subset
 from .inclusion import inclusion_probabilities
-
-Floats = NDArray[np.float64]
 
 # The prior has at least this many roots, which lets a module survive missing edges.
 _LEAST_ROOTS = 5
@@ -19,7 +17,7 @@ _LEAST_ROOTS = 5
 class Subnetwork:
     """The outcome of one search."""
 
-    genes: NDArray[np.intp]  # Sorted.
+    genes: Indices  # Sorted.
     probabilities: Floats  # Of every gene, chosen or not.
 
 

@@ -11,7 +11,7 @@ from genepen_lib.data.new_samples import load_like, load_samples
 from genepen_lib.data.simulate.studies import demo_study
 from genepen_lib.data.study import Study
 from genepen_lib.errors import InputError
-from genepen_lib.models.modules.diagonal import DiagonalLDA
+from genepen_lib.models.modules.baselines import DiagonalLDA
 from genepen_lib.models.saved.saving import as_saved_model
 from genepen_lib.report.params.checking import Checker
 from genepen_lib.report.params.schema import study_schema

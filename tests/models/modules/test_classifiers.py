@@ -12,12 +12,12 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
 from genepen_lib.errors import InputError, SeparationWarning
+from genepen_lib.models.modules.baselines import DiagonalLDA
 from genepen_lib.models.modules.classifiers import (
     ModuleFeatures,
     ModuleLDA,
     ModulePCLogistic,
 )
-from genepen_lib.models.modules.diagonal import DiagonalLDA
 from tests.reference.make_modules import ANSWERS, CLASSIFIER_SHAPES, generate, train_and_test
 
 FORMS = ["full", "shared_correlation"]

@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from genepen_lib.models.modules.diagonal import DiagonalLDA, DiagonalQDA
-from genepen_lib.stats.two_sample import sam_statistics
+from genepen_lib.models.modules.baselines import DiagonalLDA, DiagonalQDA
+from genepen_lib.stats.two_sample import class_moments
 from tests.reference.make_modules import generate, train_and_test
 
 
@@ -33,6 +33,6 @@ def test_the_best_genes_are_named_in_order():
     X, y = generate(30, 600)
     frame = pd.DataFrame(X).add_prefix("G")
     model = DiagonalLDA(n_genes=7, statistic="sam").fit(frame, y)
-    best = np.argsort(-np.abs(sam_statistics(X, y)))[:7]
+    best = np.argsort(-np.abs(class_moments(X, y).sam()))[:7]
     assert model.selected_genes_.equals(frame.columns[best])
     assert set(np.flatnonzero(model.coef_)) == set(best)

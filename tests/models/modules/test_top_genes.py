@@ -3,9 +3,14 @@ import pytest
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from genepen_lib.errors import InputError
-from genepen_lib.models.modules.baselines import ClassificationTree, LinearSVM, NearestNeighbor
+from genepen_lib.models.modules.baselines import (
+    ClassificationTree,
+    DiagonalLDA,
+    DiagonalQDA,
+    LinearSVM,
+    NearestNeighbor,
+)
 from genepen_lib.models.modules.classifiers import ModuleFeatures, ModuleLDA, ModulePCLogistic
-from genepen_lib.models.modules.diagonal import DiagonalLDA, DiagonalQDA
 from tests.reference.make_modules import generate
 
 pytestmark = pytest.mark.filterwarnings("ignore:The modules separate")
