@@ -84,6 +84,9 @@ from .studies.replication.genepen import GenepenReplication as GenepenReplicatio
 from .studies.replication.genepen import replicate_genepen as replicate_genepen
 from .studies.replication.mlda import MldaReplication as MldaReplication
 from .studies.replication.mlda import replicate_mlda as replicate_mlda
+from .studies.signature import Signature as Signature
+from .studies.signature import find_signature as find_signature
+from .studies.signature import shared_genes as shared_genes
 from .studies.validation import Validation as Validation
 from .studies.validation import fit_for_cohort as fit_for_cohort
 from .studies.validation import load_cohort as load_cohort

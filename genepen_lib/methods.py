@@ -9,6 +9,7 @@ from .errors import InputError, suggestion
 
 # Okabe and Ito's colours, which stay apart under colour blindness, with a darker yellow.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#6B5B95", "#8C7A1E")
+CONNECTED = "connected_genepen"  # The default signature
 COVARIATES_ONLY = "covariates_only"  # The baseline of a study with covariates, and no method
 
 
@@ -21,11 +22,13 @@ class Method:
     key : its name in calls, parameter files and tables. Letter case does not matter.
     label : its name in reports.
     factory : its estimator's class, or that class's name in ``genepen_lib``. It is given the
-        study's ``network`` if it needs one, and ``covariates`` and ``cv`` if it takes them.
+        study's ``network`` if it reads one, and ``covariates`` and ``cv`` if it takes them.
     needs_network : whether it is refused on a study without a network.
     size : the parameter that sets how many genes or seeds it takes, if it does not choose itself.
         Such a method is compared only when it is named.
     colour : its colour in figures.
+    without_network : for a method that reads the network, the key of its nearest match that does
+        not. The test of the network compares the two.
     """
 
     key: str
@@ -34,6 +37,7 @@ class Method:
     needs_network: bool = False
     size: str | None = None
     colour: str = PALETTE[-1]
+    without_network: str | None = None
 
     @property
     def estimator_class(self) -> Callable[..., Any]:
@@ -68,13 +72,17 @@ def _known_key(key: str) -> str | None:
 
 
 for _method in (
-    Method("genepen", "GenePEN", "GenePENCV", True, colour=PALETTE[0]),
-    Method("connected_genepen", "Connected GenePEN", "ConnectedGenePENCV", True, colour=PALETTE[1]),
+    Method("genepen", "GenePEN", "GenePENCV", True, None, PALETTE[0], "lasso"),
+    Method(
+        CONNECTED, "Connected GenePEN", "ConnectedGenePENCV", False, None, PALETTE[1], CONNECTED
+    ),
     Method("elastic_net", "Elastic net", "LogisticElasticNetCV", colour=PALETTE[3]),
     Method("lasso", "Lasso", "LogisticLassoCV", colour=PALETTE[2]),
     Method("correlation_pen", "Correlation PEN", "CorrelationPENCV", colour=PALETTE[4]),
-    Method("graph_pen", "Graph PEN", "GraphPENCV", True, colour=PALETTE[5]),
-    Method("network_lasso", "Network lasso", "NetworkLassoCV", True, colour=PALETTE[6]),
+    Method("graph_pen", "Graph PEN", "GraphPENCV", True, None, PALETTE[5], "lasso"),
+    Method(
+        "network_lasso", "Network lasso", "NetworkLassoCV", True, None, PALETTE[6], "elastic_net"
+    ),
     Method("MLDA", "MLDA", "ModuleLDA", size="n_seeds", colour="#332288"),
     Method("MPCLR", "MPCLR", "ModulePCLogistic", size="n_seeds", colour="#AA3377"),
     Method("DLDA", "DLDA", "DiagonalLDA", size="n_genes", colour="#117733"),

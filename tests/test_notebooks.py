@@ -14,7 +14,7 @@ def test_notebooks_are_stored_without_outputs(path):
     assert not any(cell.get("outputs") for cell in nbformat.read(path, 4).cells)
 
 
-@pytest.mark.parametrize(("name", "expected"), [("tutorial", "planted"), ("validation", "AUC")])
+@pytest.mark.parametrize(("name", "expected"), [("tutorial", "auc_low"), ("validation", "AUC")])
 def test_a_notebook_runs_as_it_is_under_bare_papermill(name, expected, tmp_path):
     (tmp_path / "notebooks").mkdir()
     executed = tmp_path / "executed.ipynb"

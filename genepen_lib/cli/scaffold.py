@@ -5,7 +5,14 @@ import textwrap
 from pathlib import Path
 
 from ..errors import InputError
-from ..report.params.schema import TOP_LEVEL, Notebook, Parameter, find_notebooks, read_notebook
+from ..report.params.schema import (
+    SIGNATURE,
+    TOP_LEVEL,
+    Notebook,
+    Parameter,
+    find_notebooks,
+    read_notebook,
+)
 
 FIRST_NOTEBOOK = "cross_validation"
 
@@ -45,7 +52,9 @@ def study_files(folder: Path, source: str | None, with_notebooks: bool) -> dict[
             '# Each notebook with a section runs. To add one, remove the "# " before its name.\n',
             *(
                 _section(name, notebook)
-                for name in sorted(notebooks, key=lambda name: name != FIRST_NOTEBOOK)
+                for name in sorted(
+                    notebooks, key=lambda name: (name != SIGNATURE, name != FIRST_NOTEBOOK)
+                )
                 if "output_dir" in (notebook := read_notebook(notebooks[name])).parameters
             ),
         ]

@@ -18,6 +18,15 @@ def number_patients(groups: ArrayLike | None, n_samples: int) -> NDArray[np.intp
     return patients
 
 
+def is_paired(y: NDArray, patients: NDArray[np.intp]) -> bool:
+    """Whether half or more of the samples, one for each patient and class, have a partner.
+
+    Pairing discards the others, whereas ignoring a few pairs is only conservative.
+    """
+    units = np.unique(2 * patients + y) // 2
+    return bool(np.mean(np.bincount(units)[units] == 2) >= 0.5)
+
+
 @dataclass(frozen=True, eq=False)
 class Outcome:
     """Two classes. Indexing it gives the outcome of some of its samples.

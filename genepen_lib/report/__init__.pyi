@@ -4,6 +4,7 @@ from .narratives import literature as literature
 from .narratives import modules as modules
 from .narratives import nulls as nulls
 from .narratives import replication as replication
+from .narratives import signature as signature
 from .narratives import simulation_grid as simulation_grid
 from .narratives import validation as validation
 from .page.report import Report as Report

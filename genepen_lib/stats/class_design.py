@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import linalg
 
 from ..arrays import Floats, Indices
-from ..data.outcome import number_patients
+from ..data.outcome import is_paired, number_patients
 from ..data.samples.covariates import CovariateEncoder
 from ..data.samples.per_sample import by_sample
 from ..errors import InputError, examples
@@ -89,8 +89,7 @@ def _account_for_patients(
         values = pd.DataFrame(values).groupby(units).mean().to_numpy()
         design = pd.DataFrame(design).groupby(units).mean().to_numpy()
         patients = np.unique(units) // 2
-    # Pairing discards unpaired samples, whereas ignoring a few pairs is only conservative.
-    paired = bool(np.mean(np.bincount(patients)[patients] == 2) >= 0.5)
+    paired = is_paired(design[:, 0].astype(int), patients)
     if paired:  # Differences within pairs give the same fit as a term for each patient.
         order = np.lexsort((design[:, 0], patients))
         second = np.flatnonzero(np.diff(patients[order]) == 0) + 1

@@ -1,9 +1,11 @@
-"""A z-score for each gene's class difference, cleared of the noise that it shares with others.
+"""A z-score for each gene's class difference, plain and cleared of noise that it shares.
 
 Co-expressed genes drift together by chance, and when they are also neighbours the drift looks like
-a module. So each gene's difference is corrected for the strong factors of the whole matrix, and
+a module. So the cleared score is corrected for the strong factors of the whole matrix, and
 then for the mean of its neighbours. A shared shift too large for chance is signal, and stays.
 """
+
+from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
@@ -12,7 +14,8 @@ from scipy import linalg, sparse
 from scipy.special import expit
 from sklearn.utils.extmath import randomized_svd
 
-from ..arrays import Floats
+from ..arrays import Floats, Indices
+from ..data.outcome import is_paired
 from ..solvers.glm.design import Design
 
 Singles = NDArray[np.float32]
@@ -24,24 +27,44 @@ _FACTOR_LIMIT, _NEIGHBOURHOOD_LIMIT = 3.0, 4.0
 _RESIDUAL_FLOOR = 1e-4  # Of a gene's variance, so that a perfect separator has a finite score.
 
 
-def gene_z_scores(
-    design: Design,
-    adjacency: sparse.csr_array | None = None,
-    n_samples: float | None = None,
-    *,
-    remove_factors: bool = True,
-) -> Floats:
-    """About standard normal without a class difference, and positive if higher in cases.
+@dataclass(frozen=True, eq=False)
+class GeneScores:
+    """Each gene's class difference, and what is left of it, in units of that remainder's length."""
 
-    The design's covariates are adjusted for. Without ``adjacency``, neighbours are not used.
+    effects: Floats
+    residuals: Singles  # Genes × samples
+    freedom: float
+
+    def z(self, effects: Floats, lost: float = 0) -> Floats:
+        """About standard normal without a class difference, and positive if higher in cases."""
+        # Wallace's (1959) approximation of the normal deviate with the same tail as t.
+        return np.sign(effects) * np.sqrt((self.freedom - lost - 0.5) * np.log1p(effects**2))
+
+    def cleared_z(self, adjacency: sparse.csr_array | None = None) -> Floats:
+        """Without the noise of the strong factors, and of each gene's neighbours."""
+        residuals, effects = self.residuals.copy(), self.effects.copy()
+        lost = _remove_factors(residuals, effects, self.freedom)
+        variances = np.maximum(_row_products(residuals, residuals), _RESIDUAL_FLOOR)
+        if adjacency is not None:
+            _remove_neighbours(residuals, effects, variances, adjacency, self.freedom - lost)
+        return self.z(effects / np.sqrt(variances), lost)
+
+
+def score_genes(
+    design: Design, n_samples: float | None = None, patients: Indices | None = None
+) -> GeneScores:
+    """Adjusted for the design's covariates, and within ``patients`` if most have both classes.
+
     ``n_samples`` is the ``effective_sample_size``, by default that of relative weights.
     """
-    root = np.sqrt(design.weights / design.weights.mean())
-    nuisance = linalg.orth((design.unpenalized * root).T, rcond=1e-9)
+    root, terms = np.sqrt(design.weights / design.weights.mean()), design.unpenalized
+    if patients is not None and is_paired(design.labels > 0, patients):
+        terms = np.vstack([terms, np.unique(patients)[:, None] == patients])
+    nuisance = linalg.orth((terms * root).T, rcond=1e-9)
     contrast = root * design.labels
     contrast -= nuisance @ (nuisance.T @ contrast)
     if contrast @ contrast < 1e-10:  # The covariates determine the class.
-        return np.zeros(len(design.means))
+        return GeneScores(np.zeros(len(design.means)), np.zeros_like(design.directions), 1.0)
     basis = np.c_[contrast / np.linalg.norm(contrast), nuisance].astype(np.float32)
     freedom = max((n_samples or 1 / (design.weights @ design.weights)) - basis.shape[1], 1.0)
 
@@ -54,13 +77,7 @@ def gene_z_scores(
     effects /= scales
     residuals /= scales[:, None].astype(np.float32)
 
-    if remove_factors:
-        freedom -= _remove_factors(residuals, effects, freedom)
-    variances = np.maximum(_row_products(residuals, residuals), _RESIDUAL_FLOOR)
-    if adjacency is not None and adjacency.nnz:
-        _remove_neighbours(residuals, effects, variances, adjacency, freedom)
-    # Wallace's (1959) approximation of the normal deviate with the same tail as t.
-    return np.sign(effects) * np.sqrt((freedom - 0.5) * np.log1p(effects**2 / variances))
+    return GeneScores(effects, residuals, freedom)
 
 
 def effective_sample_size(weights: Floats, y: NDArray) -> float:

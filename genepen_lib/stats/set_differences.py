@@ -39,9 +39,10 @@ def gene_set_test(
 
     Returns
     -------
-    One row per tested set, the smallest p first: ``gene_set``, ``set_size``, fry's ``t`` (positive
-    if higher in cases), ``fry_p_value``, ``mixed_p_value``, ``p_value`` (twice the smaller of the
-    two) and its ``fdr``.
+    One row per tested set, the smallest p first: ``gene_set``, ``set_size``, ``shift`` (the sum of
+    its genes' correlations with the outcome, over the root of their number), fry's ``t`` (both
+    positive if higher in cases), ``fry_p_value``, ``mixed_p_value``, ``p_value`` (twice the smaller
+    of the two) and its ``fdr``.
     """
     sets, genes = as_gene_sets(gene_sets), pd.DataFrame(X).columns
     if not genes.is_unique:
@@ -67,6 +68,7 @@ def gene_set_test(
         {
             "gene_set": sets.names[rows],
             "set_size": np.diff(membership.indptr),
+            "shift": shift / np.sqrt(np.diff(membership.indptr)),
             "t": t,
             "fry_p_value": fry,
             "mixed_p_value": mixed,

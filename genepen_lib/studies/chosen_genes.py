@@ -14,11 +14,13 @@ from ..data.genes.identifiers import GeneNames
 from ..data.io.gene_lists import read_gene_list
 from ..data.study import Study
 from ..errors import InputError
-from ..methods import method_label
+from ..methods import CONNECTED, method_label
 from ..parameter_types import InputFile
 from ..stats.connectivity import component_labels
 from .fitting import fit_method
+from .gene_tables import gene_table
 from .selections import at_size, selected_columns
+from .signature import Signature
 
 Background = Literal["auto", "measured", "network"]
 SMALLEST_PART = 3
@@ -48,41 +50,43 @@ class ChosenGenes:
 
 def choose_genes(
     study: Study,
-    genes: InputFile | Sequence[object] | None = None,
+    genes: Signature | InputFile | Sequence[object] | None = None,
     method: str | None = None,
     n_genes: int | None = None,
     background: Background = "auto",
     hgnc: GeneNames | None = None,
     seed: int = 0,
 ) -> ChosenGenes:
-    """Take ``genes`` from a list or a file or, without them, fit ``method`` on the whole study.
+    """Take ``genes`` from a signature, a list or a file or, without them, fit ``method``.
 
-    The ``"auto"`` background is the genes with an edge for a connected search, which can reach no
-    others, and all measured genes otherwise.
+    Links are left out. The ``"auto"`` background is all of the study's genes.
     """
     model = None
-    if genes is None:
-        method = method or ("elastic_net" if study.network is None else "connected_genepen")
+    if isinstance(genes, Signature):
+        listed, origin = _by_component(genes.table), "of the signature"
+    elif genes is None:
+        method = method or CONNECTED
         model = fit_method(study, method, seed=seed, size=n_genes)
         model = (n_genes and at_size(model, n_genes, study)) or model
-        listed = pd.DataFrame({"gene": study.X.columns[selected_columns(model, study.X.columns)]})
-        origin = f"selected by {method_label(method)}"
-        if listed.empty:
+        if not len(selected_columns(model, study.X.columns)):
             raise InputError(
-                f"There is nothing to interpret: {method_label(method)} selects no gene in this "
-                "study. Set n_genes, or give genes."
+                f"There is nothing to interpret: {method_label(method)} selects no gene."
             )
+        listed = _by_component(gene_table(study, {method: model}))
+        origin = f"selected by {method_label(method)}"
     elif isinstance(genes, str | PathLike):
         listed, origin = read_gene_list(genes, method), f"from {Path(genes).name}"
         if method := listed["method"].iloc[0] if "method" in listed else None:
             origin = f"of {method_label(method)} {origin}"
     else:
-        listed, origin, method = pd.DataFrame({"gene": list(genes)}), "from the given list", None
+        listed, origin = pd.DataFrame({"gene": list(genes)}), "from the given list"
 
+    if listed.empty:
+        raise InputError(f"There is nothing to interpret: there is no gene {origin}.")
     names = listed["gene"].astype(str).str.strip()
     positions = locate_genes(pd.Index(names), study.X.columns, "the selection", hgnc)
     listed["gene"], is_measured = study.X.columns[positions], positions >= 0
-    universe = _background(study, background, method, listed["gene"][is_measured])
+    universe = _background(study, background)
     is_inside = is_measured & listed["gene"].isin(universe)
     if not is_inside.any():
         raise InputError(f"There is nothing to interpret: no gene {origin} is in the background.")
@@ -92,14 +96,19 @@ def choose_genes(
     return ChosenGenes(chosen, _parts(study, listed, chosen), universe, origin, left_out, model)
 
 
-def _background(study: Study, kind: Background, method: str | None, chosen: pd.Series) -> pd.Index:
-    if study.network is None:
-        if kind == "network":
-            raise InputError("background is 'network', but the study has no network.")
+def _by_component(table: pd.DataFrame) -> pd.DataFrame:
+    rows = table[~table["link"]]
+    return pd.DataFrame(
+        {"gene": rows["gene"], "part": "Component " + rows["component"].astype(str)}
+    )
+
+
+def _background(study: Study, kind: Background) -> pd.Index:
+    if kind != "network":
         return study.X.columns
-    linked = study.X.columns[study.network.degrees.to_numpy() > 0]
-    needs_edges = kind == "auto" and method == "connected_genepen" and chosen.isin(linked).all()
-    return linked if kind == "network" or needs_edges else study.X.columns
+    if study.network is None:
+        raise InputError("background is 'network', but the study has no network.")
+    return study.X.columns[study.network.degrees.to_numpy() > 0]
 
 
 def _parts(study: Study, listed: pd.DataFrame, chosen: pd.Index) -> dict[str, pd.Index]:

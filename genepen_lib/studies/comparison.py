@@ -18,7 +18,7 @@ from ..stats.connectivity import largest_component_share
 from ..stats.metrics import AUC
 from ..stats.performance import corrected_t, score_of_picking_best
 from ..stats.stability import stability_index
-from .selections import selected_columns
+from .selections import link_columns, selected_columns
 from .tables import stacked
 
 RANDOM_DRAWS = 50
@@ -28,6 +28,7 @@ class SizedModel(NamedTuple):
     """A model of exactly ``len(genes)`` genes, and its scores for held-out samples."""
 
     genes: NDArray[np.intp]
+    links: NDArray[np.intp]
     scores: NDArray[np.float64]
     is_cut: bool
 
@@ -38,6 +39,7 @@ class FoldResult:
 
     scores: NDArray[np.float64]
     genes: NDArray[np.intp]
+    links: NDArray[np.intp]
     by_size: dict[int, SizedModel]
     dual_gap: float
     seconds: float
@@ -56,6 +58,7 @@ class Comparison:
     results : what each method gave in each fold.
     models : each method's final model, tuned and fitted on all samples.
     left_out : why a default method was not fitted.
+    has_signature : whether the first method is the study's signature.
     """
 
     study: Study
@@ -66,6 +69,7 @@ class Comparison:
     results: dict[str, list[FoldResult]]
     models: dict[str, Any]
     left_out: dict[str, str]
+    has_signature: bool = False
 
     def __repr__(self) -> str:
         folds = f"{self.resampling.repeats} × {self.resampling.n_folds} folds"
@@ -78,7 +82,7 @@ class Comparison:
 
     @property
     def featured_methods(self) -> list[str]:
-        """The reference and a GenePEN: those of the findings, fixed before any result is seen."""
+        """The reference and a GenePEN: those of the main figure, whatever the results."""
         first, *others = self.gene_methods
         return [first, *[m for m in others if m in ("genepen", "connected_genepen")][:1]]
 
@@ -100,9 +104,9 @@ class Comparison:
 
     @property
     def genes_predict(self) -> bool:
-        """Whether a featured method clearly beats chance and, if there are any, the covariates."""
-        chance, covariates = self.beats_chance, self.beats_covariates
-        return any(chance[m] and covariates.get(m, True) for m in self.featured_methods)
+        """Whether the reference clearly beats chance and, if there are any, the covariates."""
+        first = self.gene_methods[0]
+        return bool(self.beats_chance[first] and self.beats_covariates.get(first, True))
 
     @property
     def clear_differences(self) -> pd.DataFrame:
@@ -120,7 +124,7 @@ class Comparison:
                 "fold": number % self.resampling.n_folds + 1,
                 "auc": self._auc(number, fit.scores),
                 "n_genes": len(fit.genes),
-                "lcc_share": self._lcc_share(fit.genes),
+                "lcc_share": self._lcc_share(fit.genes, fit.links),
                 "seconds": fit.seconds,
             }
             for method, fits in self.results.items()
@@ -140,10 +144,11 @@ class Comparison:
         outcome, ratio = self.study.outcome, self.resampling.test_ratio
         bounds = [AUC.cross_validated_interval(outcome, self.aucs[m], ratio) for m in means.index]
         final = [selected_columns(self.models[m], self.study.X.columns) for m in means.index]
+        links = [link_columns(self.models[m], self.study.X.columns) for m in means.index]
         means.insert(1, "auc_low", [low for low, _ in bounds])
         means.insert(2, "auc_high", [high for _, high in bounds])
         means["final_n_genes"] = [len(genes) for genes in final]
-        means["final_lcc_share"] = [self._lcc_share(genes) for genes in final]
+        means["final_lcc_share"] = [*map(self._lcc_share, final, links)]
         return means.reset_index()
 
     @cached_property
@@ -183,7 +188,7 @@ class Comparison:
                 sized = [fit.by_size[size] for fit in fits]
                 genes = [model.genes for model in sized]
                 auc = np.mean([self._auc(n, model.scores) for n, model in enumerate(sized)])
-                share = np.mean([self._lcc_share(selection) for selection in genes])
+                share = np.mean([self._lcc_share(model.genes, model.links) for model in sized])
                 degree = network.degrees.iloc[np.hstack(genes)].median() if network else np.nan
                 stability = stability_index(genes, self.study.X.shape[1])
                 is_cut = any(model.is_cut for model in sized)
@@ -247,6 +252,6 @@ class Comparison:
     def _auc(self, number: int, scores: NDArray[np.float64]) -> float:
         return AUC.score(self.study.outcome.values[self.resampling.splits[number][1]], scores)[0]
 
-    def _lcc_share(self, genes: NDArray[np.intp]) -> float:
+    def _lcc_share(self, *genes: NDArray[np.intp]) -> float:
         network = self.study.network
-        return np.nan if network is None else largest_component_share(network.adjacency, genes)
+        return np.nan if network is None else largest_component_share(network.adjacency, *genes)

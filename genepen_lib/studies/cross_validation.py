@@ -11,15 +11,23 @@ from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
-from ..checks import check_choice
 from ..data.study import Study
 from ..errors import InputError
 from ..methods import COVARIATES_ONLY, METHODS
 from ..models.covariates_only import CovariatesOnly
 from ..models.resampling import Resampling, Rows
 from .comparison import Comparison, FoldResult, SizedModel
-from .fitting import case_scores, fit_on, make_estimator, model_input, with_seed
-from .selections import at_size, selected_columns
+from .fitting import (
+    TUNING_FOLDS,
+    case_scores,
+    check_settings,
+    fit_on,
+    make_estimator,
+    model_input,
+    with_seed,
+)
+from .selections import at_size, link_columns, selected_columns
+from .signature import Signature
 
 SIZES = (5, 10, 15, 20, 30, 40, 50, 75, 100, 150, 200)
 # Correlation PEN's time grows as samples² × genes. Past this, it runs only when asked for.
@@ -37,6 +45,7 @@ def nested_cross_validation(
     equal_genes: int = 20,
     seed: int = 0,
     n_jobs: int | None = None,
+    signature: Signature | None = None,
     **settings: Any,
 ) -> Comparison:
     """Score each method on samples that played no part in its fitting or tuning.
@@ -52,6 +61,7 @@ def nested_cross_validation(
         also be a scikit-learn splitter, which is given the patients, or (train, test) pairs.
     equal_genes : the number of genes at which connectivity and stability are compared.
     seed : fixes the folds, and every ``random_state`` that a classifier leaves unset.
+    signature : one of this study. Its method then comes first, with the signature's own settings.
     settings : such as ``rule``, ``max_genes`` or ``n_seeds``, for each method that takes them.
 
     A study with covariates also gets the baseline ``covariates_only``.
@@ -68,8 +78,18 @@ def nested_cross_validation(
         raise InputError("These folds leave too few samples to tune on. Use more folds.")
     inner_folds = min(inner_folds, smallest)
     estimators = _estimators(study, methods, classifiers or {}, seed, cv=inner_folds, **settings)
+    if signature is not None:
+        if not signature.study.X.columns.equals(study.X.columns):
+            raise InputError("The signature could use other genes: pass its own `study`.")
+        others = {k: it for k, it in estimators.items() if k.lower() != signature.method.lower()}
+        own_folds = min(signature.settings.get("cv", TUNING_FOLDS), smallest)
+        estimators = {signature.method: signature.estimator(cv=own_folds)} | others
     left_out = {}
-    if methods is None and len(study.y) * study.X.size > MOST_CORRELATION_WORK:
+    if (
+        methods is None
+        and len(study.y) * study.X.size > MOST_CORRELATION_WORK
+        and "correlation_pen" in [*estimators][1:]
+    ):
         del estimators["correlation_pen"]
         left_out["correlation_pen"] = (
             "It is slow on a study of this size: name it in methods to include it."
@@ -90,6 +110,8 @@ def nested_cross_validation(
             left_out[name] = str(refusal)
         else:
             raise refusal
+    if signature is not None:  # The whole study may fill more inner folds than a training set.
+        by_method[signature.method][0] = fit_on(signature.estimator(), study)
     return Comparison(
         study=study,
         resampling=resampling,
@@ -99,6 +121,7 @@ def nested_cross_validation(
         results={name: fits[1:] for name, fits in by_method.items()},
         models={name: fits[0] for name, fits in by_method.items()},
         left_out=left_out,
+        has_signature=signature is not None,
     )
 
 
@@ -116,11 +139,7 @@ def _estimators(
         ]
     names = [methods] if isinstance(methods, str) else methods
     estimators = {name: make_estimator(name, study, seed=seed, **settings) for name in names}
-    taken = {"cv", "rule", "max_genes", "class_weight"}.union(
-        *(it.get_params() for it in estimators.values())
-    )
-    for name in settings:
-        check_choice("A setting", name, taken)
+    check_settings(settings, estimators.values())
     has_missing = bool(np.isnan(study.X.to_numpy(dtype=float)).any())
     for name, classifier in classifiers.items():
         if name in estimators or name == COVARIATES_ONLY:
@@ -160,11 +179,14 @@ def _result_or_refusal(
         sized = at_size(model, size, study, train)
         if sized is not None and len(genes := selected_columns(sized, study.X.columns)) == size:
             is_cut = getattr(sized, "is_cut_", False)
-            by_size[size] = SizedModel(genes, case_scores(sized, X), is_cut)
+            by_size[size] = SizedModel(
+                genes, link_columns(sized, study.X.columns), case_scores(sized, X), is_cut
+            )
     return FoldResult(
         seconds=seconds,
         scores=case_scores(model, X),
         genes=selected_columns(model, study.X.columns),
+        links=link_columns(model, study.X.columns),
         by_size=by_size,
         dual_gap=float(getattr(model, "dual_gap_", np.nan)),
     )

@@ -1,5 +1,6 @@
 """How any method or classifier is fitted to a study, and scores its samples."""
 
+from collections.abc import Iterable
 from inspect import signature
 from typing import Any
 
@@ -10,6 +11,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
 
+from ..checks import check_choice
 from ..data.samples.batches import without_batches
 from ..data.study import Study
 from ..errors import InputError
@@ -42,9 +44,9 @@ def make_estimator(
     """
     method = find_method(method) if isinstance(method, str) else method
     offered: dict[str, Any] = {"cv": int(np.clip(study.outcome.informative_size, 2, TUNING_FOLDS))}
-    if method.needs_network:
-        if study.network is None:
-            raise InputError(f"The method {method.key!r} needs a network, and the study has none.")
+    if method.needs_network and study.network is None:
+        raise InputError(f"The method {method.key!r} needs a network, and the study has none.")
+    if method.needs_network or method.without_network:
         offered["network"] = study.network
     if study.covariates is not None:
         offered["covariates"] = list(study.covariates.columns)
@@ -53,6 +55,15 @@ def make_estimator(
     taken = signature(method.estimator_class).parameters
     arguments = {name: value for name, value in (offered | settings).items() if name in taken}
     return with_seed(method.estimator_class(**arguments), seed, replace=True)
+
+
+def check_settings(settings: Iterable[str], estimators: Iterable[BaseEstimator]) -> None:
+    """Refuse a setting that none of the estimators takes, unless every report passes it."""
+    taken = {"cv", "rule", "max_genes", "class_weight"}.union(
+        *(it.get_params() for it in estimators)
+    )
+    for name in settings:
+        check_choice("A setting", name, taken)
 
 
 def with_seed(estimator: BaseEstimator, seed: int, replace: bool = False) -> BaseEstimator:

@@ -8,6 +8,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from ..arrays import Floats
 from ..data.missing import imputed
 from ..data.networks.network import Network
 from ..data.samples.batches import without_batches
@@ -18,7 +19,7 @@ from ..stats.connectivity import component_labels
 from ..stats.differential import differential_expression
 from ..stats.stability import selection_frequency
 from .fitting import fit_on, frozen
-from .selections import linear_weights, selected_columns
+from .selections import linear_weights, link_columns, selected_columns
 
 
 def stability_selection(
@@ -53,12 +54,11 @@ def gene_table(
     """One row per model and selected gene, the most influential first.
 
     ``weight`` is in log odds per unit of expression, and ``standardised_weight`` per standard
-    deviation. ``component`` counts from 1 for the largest. ``link`` marks a gene chosen only to
-    join others. ``log_fold_change`` and ``fdr`` come from the moderated t-test of all genes.
+    deviation. ``component`` counts from 1 for the largest. ``link`` marks a gene without a weight
+    that joins others. ``log_fold_change`` and ``fdr`` come from the moderated t-test of all genes.
     A model that is not linear has no weights, and is left out unless it has ``selected_genes_``.
     """
     evidence = differential_expression(study.X, study.y, study.factors, study.groups)
-    X = without_batches(study.X, study.batch)
     parts = []
     for method, model in models.items():
         weights, columns = linear_weights(model, study.X), selected_columns(model, study.X.columns)
@@ -66,32 +66,46 @@ def gene_table(
             if not hasattr(model, "selected_genes_"):
                 continue
             weights = np.full(len(columns), np.nan)
-        table = pd.DataFrame({"method": method, "gene": X.columns[columns], "weight": weights})
-        table["standardised_weight"] = weights * imputed(X.to_numpy(float)[:, columns]).std(axis=0)
-        table[["log_fold_change", "fdr"]] = evidence[["log_fold_change", "fdr"]].to_numpy()[columns]
+        table = gene_rows(study, columns, weights, link_columns(model, study.X.columns), evidence)
         if frequencies is not None:
-            table["frequency"] = table["gene"].map(frequencies.get(method, {}))
-        table = table.sort_values("standardised_weight", key=lambda w: -w.abs(), kind="stable")
-        ranked = columns[table.index]
-        if study.network is None:
-            table["component"] = np.arange(len(table)) + 1
-        else:
-            table["component"] = component_labels(study.network.adjacency, ranked) + 1
-            table["degree"] = study.network.degrees.to_numpy()[ranked]
-        table["link"] = table["gene"].isin(getattr(model, "link_genes_", []))
-        if study.true_genes is not None:
-            table["planted"] = table["gene"].isin(study.true_genes)
+            shares = table["gene"].map(frequencies.get(method, {})).mask(table["link"])
+            table.insert(table.columns.get_loc("fdr") + 1, "frequency", shares)
+        table.insert(0, "method", method)
         parts.append(table)
     if not parts:
         raise InputError("A gene table needs a model that is linear, or that selects genes.")
     return pd.concat(parts, ignore_index=True)
 
 
+def gene_rows(
+    study: Study, genes: Rows, weights: Floats, links: Rows, evidence: pd.DataFrame | None = None
+) -> pd.DataFrame:
+    """One model's rows of ``gene_table``, from the columns of its genes and links."""
+    if evidence is None:
+        evidence = differential_expression(study.X, study.y, study.factors, study.groups)
+    columns, weights = np.append(genes, links), np.append(weights, np.zeros(len(links)))
+    X = without_batches(study.X.iloc[:, columns], study.batch)
+    table = pd.DataFrame({"gene": X.columns, "weight": weights})
+    table["standardised_weight"] = weights * imputed(X.to_numpy(float)).std(axis=0)
+    table[["log_fold_change", "fdr"]] = evidence[["log_fold_change", "fdr"]].to_numpy()[columns]
+    table = table.sort_values("standardised_weight", key=lambda w: -w.abs(), kind="stable")
+    ranked = columns[table.index]
+    if study.network is None:
+        table["component"] = np.arange(len(table)) + 1
+    else:
+        table["component"] = component_labels(study.network.adjacency, ranked) + 1
+        table["degree"] = study.network.degrees.to_numpy()[ranked]
+    table["link"] = np.isin(ranked, links)
+    if study.true_genes is not None:
+        table["planted"] = table["gene"].isin(study.true_genes)
+    return table.reset_index(drop=True)
+
+
 def subnetwork_graph(genes: pd.DataFrame, network: Network | None) -> nx.Graph:
     """One method's rows of ``gene_table`` as nodes with attributes, and the edges among them."""
     graph = nx.Graph() if network is None else network.restrict(genes["gene"]).to_networkx()
     # In GraphML, "weight" already names the edges' attribute.
-    nodes = genes.drop(columns="method").rename(columns={"weight": "coefficient"})
+    nodes = genes.drop(columns="method", errors="ignore").rename(columns={"weight": "coefficient"})
     for row in nodes.to_dict("records"):
         # Cytoscape cannot read "nan", so an unknown value is left out.
         graph.add_node(row.pop("gene"), **{k: v for k, v in row.items() if pd.notna(v)})

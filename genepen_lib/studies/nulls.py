@@ -1,7 +1,7 @@
 """Did the network help? Connected GenePEN against itself without the real wiring."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..data.study import Study
 from ..errors import InputError
+from ..methods import CONNECTED
 from ..models.base import Floats
 from ..models.resampling import Resampling
 from ..parallel import run_tasks
@@ -17,6 +18,7 @@ from ..solvers.rewiring import rewire
 from ..stats.metrics import AUC
 from ..stats.separation import separation, separation_gain
 from .refits import Refits
+from .signature import Signature
 
 Verdict = Literal["helped", "hurt", "no_signal", "too_few_rewirings", "as_rewired", "as_no_network"]
 LEVEL = 0.05
@@ -35,13 +37,14 @@ class NetworkNulls:
     summary : by ``kind``, the means of those; the real network's ``gain`` in separation, with its
         90% interval; ``auc_gain``; how many fits were ``as_good``; and a one-sided ``p_value``.
     auc_interval, no_network_auc_interval : the AUC's 95% interval with the network, and without.
-    n_genes, n_folds : as run.
+    method, n_genes, n_folds : as run.
     """
 
     fits: pd.DataFrame
     summary: pd.DataFrame
     auc_interval: tuple[float, float]
     no_network_auc_interval: tuple[float, float]
+    method: str
     n_genes: int
     n_folds: int
 
@@ -64,14 +67,20 @@ class NetworkNulls:
         """Whether the verdict is ``"helped"``."""
         return self.verdict == "helped"
 
+    @property
+    def beats_random_genes(self) -> bool:
+        """Whether the chosen genes clearly separate the classes better than random ones."""
+        return bool(self.summary["p_value"].get("random_genes", 1) <= LEVEL)
+
     def __repr__(self) -> str:
         return f"NetworkNulls(verdict={self.verdict!r})\n{self.summary.round(3).to_string()}"
 
 
 def did_network_help(
     study: Study,
-    n_genes: int = 50,
+    n_genes: int | None = None,
     *,
+    signature: Signature | None = None,
     rewirings: int = 99,
     random_sets: int = 200,
     permutations: int = 0,
@@ -81,23 +90,32 @@ def did_network_help(
 ) -> NetworkNulls:
     """Test whether ``n_genes`` genes chosen on the real network separate held-out samples better.
 
-    ``ConnectedGenePEN`` is cross-validated with the real network, with none, and with
-    ``rewirings`` degree-preserving random ones. The network helped if the model predicts better
-    than chance and beats both rivals at p ≤ 0.05. It hurt if the model without it predicts, and
-    wins by the same test. ``random_sets`` of genes and ``permutations`` of
-    the labels give context, and do not enter the verdict.
+    The ``signature``'s method is cross-validated at its size or, without one, ``ConnectedGenePEN``
+    at 50 genes: with the real network, with none, and with ``rewirings`` degree-preserving random
+    ones. The network helped if the model predicts better than chance and beats both rivals at
+    p ≤ 0.05. It hurt if the model without it predicts, and wins by the same test. ``random_sets``
+    of genes and ``permutations`` of the labels give context, and do not enter the verdict.
     """
-    if study.network is None:
-        raise InputError("The study has no network, so there is none to test.")
+    settings: dict[str, Any] = {}
+    if signature is not None:
+        settings = {
+            "method": signature.method,
+            "class_weight": signature.settings.get("class_weight"),
+        }
+        if signature.method == CONNECTED:
+            settings["alpha"] = signature.model.record.settings["alpha"]
+    if n_genes is None:
+        n_genes = 50 if signature is None else len(signature.genes)
     if n_genes < 1 or min(rewirings, random_sets, permutations) < 0:
         raise InputError(
             "n_genes must be 1 or more, and rewirings, random_sets and permutations 0 or more."
         )
-    refits = Refits(study, n_genes, Resampling.of(study.outcome, folds, seed=seed).checked())
+    refit: Callable[..., Refits] = partial(Refits, n_genes=n_genes, **settings)
+    refits = refit(study, resampling=Resampling.of(study.outcome, folds, seed=seed).checked())
     streams = np.random.SeedSequence(seed).spawn(3)
     log_odds = {
         "real": [refits.on_network(refits.adjacency)],
-        "no_network": [refits.without_network()],
+        "no_network": [refits.on_network(None)],
         "rewired": _draw(
             partial(_on_rewired, refits), streams[0].spawn(rewirings), "Rewired networks", n_jobs
         ),
@@ -105,7 +123,7 @@ def did_network_help(
             partial(_on_random_genes, refits), streams[1].spawn(random_sets), "Random genes", n_jobs
         ),
     }
-    shuffled = partial(_on_permuted_labels, study, n_genes, refits.resampling.n_folds)
+    shuffled = partial(_on_permuted_labels, study, refit, refits.resampling.n_folds)
     permuted = run_tasks(shuffled, streams[2].spawn(permutations), "Permuted labels", n_jobs)
     return compare_refits(refits, log_odds, *permuted)
 
@@ -150,6 +168,7 @@ def compare_refits(
         summary=summary.reindex(columns=[*columns, "auc", "auc_gain"]),
         auc_interval=with_network,
         no_network_auc_interval=without_network,
+        method=refits.method.key,
         n_genes=refits.n_genes,
         n_folds=resampling.n_folds,
     )
@@ -176,11 +195,11 @@ def _on_random_genes(refits: Refits, seed: np.random.SeedSequence) -> Floats:
 
 
 def _on_permuted_labels(
-    study: Study, n_genes: int, folds: int, seed: np.random.SeedSequence
+    study: Study, refit: Callable[..., Refits], folds: int, seed: np.random.SeedSequence
 ) -> pd.DataFrame:
     rng = np.random.default_rng(seed)
     resampling = Resampling.of(study.outcome.permuted(rng), folds, seed=int(rng.integers(2**31)))
-    refits = Refits(study, n_genes, resampling)
+    refits = refit(replace(study, y=resampling.outcome.values), resampling=resampling)
     return _score("permuted_labels", resampling, refits.on_network(refits.adjacency)[:, None])
 
 

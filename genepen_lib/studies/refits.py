@@ -1,78 +1,86 @@
-"""Connected GenePEN's held-out predictions on fixed folds, with other networks or genes."""
+"""A method's held-out scores at one size and on fixed folds, with other networks or genes."""
 
-from collections.abc import Callable
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
-from ..arrays import Indices
-from ..data.networks.alignment import aligned_adjacency
-from ..data.samples.batches import batch_indicators, centre_batches
-from ..data.samples.covariates import CovariateEncoder
+from ..arrays import Floats, Indices
 from ..data.study import Study
-from ..models.base import Floats, TrainingData
-from ..models.penalized.base import fixed
-from ..models.penalized.connected import ConnectedGenePEN
-from ..models.penalized.path import Problem
+from ..errors import InputError
+from ..methods import CONNECTED, find_method
 from ..models.penalized.subnetwork_problem import ScoredSamples, SubnetworkProblem
 from ..models.resampling import Resampling
-from ..solvers.glm.path import solve_path
-from ..solvers.glm.penalties import elastic_net_penalty
-from ..solvers.graph.search import Subnetwork, SubnetworkSearch
+from .fitting import case_scores, fit_on, make_estimator, model_input
 
 
 class Refits:
-    """One study and partition. Each method returns the held-out log odds of every sample.
+    """One study, partition, method and size. Each fit gives every sample's held-out score.
 
-    ``on_network(refits.adjacency)`` equals cross-validating ``ConnectedGenePEN(network,
-    n_genes)``. Genes are scored once per fold, so two networks differ only in what they let the
-    search connect, and not in the noise that they help to remove.
+    Connected GenePEN's genes are scored once per fold, so two networks differ only in the genes
+    that they favour and join, and not in the noise that they help to remove.
     """
 
-    def __init__(self, study: Study, n_genes: int, resampling: Resampling) -> None:
-        self.resampling, self.n_genes = resampling, min(n_genes, study.X.shape[1])
-        self.adjacency = aligned_adjacency(study.network, study.X.columns, study.X.shape[1])
-        self._model = ConnectedGenePEN(None)
-        X, y = study.X.to_numpy(dtype=np.float64), resampling.outcome.values
-        covariates = pd.DataFrame(study.covariates, index=study.X.index)
-        batches = X[:, :0] if study.batch is None else batch_indicators(study.batch)
-        unused = fixed(elastic_net_penalty(X.shape[1], l1_ratio=1))
-        no_edges = sparse.csr_array(self.adjacency.shape)
-        self._with_network, self._without_network = [], []
+    def __init__(
+        self,
+        study: Study,
+        n_genes: int,
+        resampling: Resampling,
+        method: str = CONNECTED,
+        **settings: Any,
+    ) -> None:
+        if study.network is None:
+            raise InputError("The study has no network, so there is none to test.")
+        self.study, self.resampling, self.method = study, resampling, find_method(method)
+        if self.method.without_network is None:
+            raise InputError(f"{self.method.label} does not use the network, so it cannot test it.")
+        self.adjacency, self._network = study.network.adjacency, study.network
+        self.n_genes, self._alpha = min(n_genes, study.X.shape[1]), settings.pop("alpha", 1.0)
+        self._settings = settings | {"n_genes": self.n_genes, "cv": 2, "calibrate": False}
+        self._model = make_estimator(CONNECTED, study, **self._settings)
+        X = model_input(self._model, study)
+        self._folds = []
         for train, _ in resampling.splits:
-            weights = np.bincount(train, minlength=len(y)).astype(np.float64)
-            encoded = CovariateEncoder.from_training(covariates, weights).transform(covariates)
-            values = centre_batches(X, batches, weights) if batches.size else X
-            data = TrainingData(values, y, weights, encoded, batches, study.patients, None)
-            design = Problem(data, weights, True, unused).design
-            self._with_network.append(ScoredSamples(data, weights, True, design, self.adjacency))
-            self._without_network.append(ScoredSamples(data, weights, True, design, no_edges))
+            weights = np.bincount(train, minlength=len(X))
+            data = self._model._checked_data(X, study.y, weights, study.batch, study.groups)
+            self._folds.append(ScoredSamples(data, data.weights, True, self.adjacency))
 
-    def on_network(self, adjacency: sparse.csr_array) -> Floats:
-        """With genes that are connected in this network."""
-        return self._log_odds(
-            self._with_network, lambda fold: SubnetworkSearch(adjacency, fold.z).find(self.n_genes)
-        )
-
-    def without_network(self) -> Floats:
-        """With the genes of the strongest evidence of their own."""
-        return self._log_odds(
-            self._without_network, lambda fold: fold.search.find(self.n_genes, None)
+    def on_network(self, adjacency: sparse.csr_array | None) -> Floats:
+        """With this network, or with the method's nearest match that uses none."""
+        if self.method.key == CONNECTED:
+            rankings = ((fold, fold.rank(adjacency)) for fold in self._folds)
+            return self._pooled(
+                self._weighed(fold, it.choose(self.n_genes)[0], it.prior_variances)
+                for fold, it in rankings
+            )
+        key = self.method.key if adjacency is not None else str(self.method.without_network)
+        network = None if adjacency is None else replace(self._network, adjacency=adjacency)
+        return self._pooled(
+            self._refitted(key, network, train) for train, _ in self.resampling.splits
         )
 
     def on_genes(self, genes: Indices) -> Floats:
-        """With these genes in every fold."""
-        given = Subnetwork(np.sort(genes), np.ones(self.adjacency.shape[0]))
-        return self._log_odds(self._without_network, lambda _: given)
+        """With these genes in every fold, weighed as Connected GenePEN weighs its own."""
+        equal = np.ones(self.adjacency.shape[0])
+        return self._pooled(self._weighed(fold, np.sort(genes), equal) for fold in self._folds)
 
-    def _log_odds(
-        self, folds: list[ScoredSamples], choose: Callable[[ScoredSamples], Subnetwork]
-    ) -> Floats:
-        log_odds = []
-        for fold, (_, test) in zip(folds, self.resampling.splits, strict=True):
-            problem = SubnetworkProblem(fold, choose(fold))
-            solution = solve_path(problem.design, problem.penalty, np.array([self._model.alpha]))
-            path = problem.on_input_scale(solution, self._model)
-            log_odds.append(path.log_odds(fold.data.X, fold.data.covariates)[test, 0])
-        return self.resampling.held_out(log_odds)[0]
+    def _weighed(self, fold: ScoredSamples, genes: Indices, variances: Floats) -> Floats:
+        problem = SubnetworkProblem(fold, genes, variances)
+        solution = self._model._solve(problem, np.array([self._alpha]))
+        path = problem.on_input_scale(solution, self._model)
+        return path.log_odds(fold.data.X, fold.data.covariates)[:, 0]
+
+    def _refitted(self, method: str, network: Any, train: Indices) -> Floats:
+        estimator = make_estimator(method, self.study, **self._settings | {"network": network})
+        model = fit_on(estimator, self.study, train)
+        return case_scores(model, model_input(model, self.study, train=train))
+
+    def _pooled(self, by_fold: Iterable[Floats]) -> Floats:
+        """The folds' held-out scores, each in units of its own training samples' SD."""
+        parts = [
+            (scores[test] - scores[train].mean()) / max(scores[train].std(), 1e-9)
+            for scores, (train, test) in zip(by_fold, self.resampling.splits, strict=True)
+        ]
+        return self.resampling.held_out(parts)[0]

@@ -33,6 +33,13 @@ def selected_columns(model: Any, genes: pd.Index) -> NDArray[np.intp]:
     return np.sort(genes.get_indexer(names))
 
 
+def link_columns(model: Any, genes: pd.Index) -> NDArray[np.intp]:
+    """The positions of the genes that only join a model's genes."""
+    if not hasattr(model, "link_genes_"):
+        return np.empty(0, np.intp)
+    return genes.get_indexer(_own_names(model, genes)[model.genes_.get_indexer(model.link_genes_)])
+
+
 def _own_names(model: Any, offered: pd.Index) -> pd.Index:
     """The genes that the model was fitted to: by their names if it saw any, or else all offered."""
     own = getattr(model, "genes_", offered)

@@ -20,7 +20,7 @@ from ..stats.auc import auc
 from ..stats.connectivity import largest_component_share
 from ..stats.performance import FEWER_OR_MORE, side_of
 from .fitting import case_scores, fit_method
-from .selections import at_size, selected_columns
+from .selections import at_size, link_columns, selected_columns
 
 SHARES = ("precision", "recall", "f1", "recall_at_size", "test_auc", "lcc_share")
 TOP_BY_T = "DLDA"  # Its genes are those with the largest t statistics.
@@ -141,6 +141,7 @@ def _score(study: Study, test: Study, size: int, tuning: Mapping, method: Method
     selected = selected_columns(model, study.X.columns)
     held = at_size(model, size, study)
     sized = selected if held is None else selected_columns(held, study.X.columns)
+    links = link_columns(held or model, study.X.columns)
     hits, n_true = is_true[selected].sum(), is_true.sum() or np.nan
     return {
         "precision": hits / (len(selected) or np.nan),
@@ -148,7 +149,7 @@ def _score(study: Study, test: Study, size: int, tuning: Mapping, method: Method
         "f1": 2 * hits / (len(selected) + n_true),
         "recall_at_size": np.nan if held is None else is_true[sized].sum() / n_true,
         "test_auc": auc(test.y, case_scores(model, test.X)),
-        "lcc_share": largest_component_share(study.network.adjacency, sized),
+        "lcc_share": largest_component_share(study.network.adjacency, sized, links),
         "n_selected": len(selected),
         "fit_seconds": seconds,
     }

@@ -11,15 +11,16 @@ from scipy.special import expit
 
 from ..data.new_samples import load_like
 from ..data.samples.batches import without_batches
-from ..data.samples.copies import copies_between
 from ..data.study import Study
 from ..errors import InputError, examples
+from ..methods import CONNECTED
 from ..models.saved.saved_model import Prediction, SavedModel
 from ..models.saved.saving import as_saved_model
 from ..stats.calibration import calibration_bins, calibration_slope
 from ..stats.metrics import AUC, ERROR
 from ..stats.performance import side_of
 from .fitting import fit_method
+from .signature import shared_genes
 
 
 def load_cohort(preprocessing: dict[str, Any], **arguments: Any) -> Study:
@@ -39,22 +40,12 @@ def fit_for_cohort(
 ) -> SavedModel:
     """Fit and tune ``method`` on ``study``; of ``cohort`` it sees at most the genes' names.
 
-    ``"auto"`` is GenePEN, or the elastic net if there is no network. The method must be linear.
+    ``"auto"`` gives the default signature. The method must be linear.
     """
-    shared = study.X.columns[study.X.columns.isin(cohort.X.columns)]
-    if shared.empty:
-        raise InputError(
-            f"The two cohorts share no gene: one has {examples(study.X.columns, 3)}, the other "
-            f"{examples(cohort.X.columns, 3)}. Give each its `probes`, or map them with `hgnc`."
-        )
-    if copies := copies_between(cohort.X[shared], study.X[shared]):
-        repeated = examples(dict(copies))
-        raise InputError(f"The second cohort repeats training samples: {repeated}. `exclude` them.")
-    if shared_genes_only:
-        study = study.subset(genes=shared)
-    if method == "auto":
-        method = "elastic_net" if study.network is None else "genepen"
-    return as_saved_model(fit_method(study, method, seed=seed, size=n_seeds), study)
+    shared = shared_genes(study, cohort)
+    study = study.subset(genes=shared) if shared_genes_only else study
+    fitted = fit_method(study, CONNECTED if method == "auto" else method, seed=seed, size=n_seeds)
+    return as_saved_model(fitted, study)
 
 
 @dataclass(frozen=True, eq=False)

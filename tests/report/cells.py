@@ -19,4 +19,4 @@ def run_cells(name, folder, **parameters):
                 exec(cell.source, names)
             if "parameters" in cell.metadata.get("tags", ()):
                 names |= parameters | {"output_dir": folder}
-    return names, " ".join(findings.call_args.args)
+    return names, " ".join(filter(None, findings.call_args.args))

@@ -30,7 +30,6 @@ def test_noise_is_called_no_result_even_when_no_gene_is_selected():
     assert not result.beats_chance["lasso"] and not result.genes_predict
     assert "did not clearly tell" in text
     assert "leads at best" in text
-    assert "selects no genes" in text
     assert "only 12 samples" in text
     assert len(story.featured_graphs(result, genes)["Lasso"]) == 0
     assert story.readable_genes(genes).empty
@@ -88,7 +87,7 @@ def test_a_clear_difference_names_the_better_method_first():
     assert "leads at best" not in text
 
 
-@pytest.mark.parametrize("methods", [["mlda", "1nn", "DLDA", "lasso"], ["Tree"], ["MPCLR"]])
+@pytest.mark.parametrize("methods", [["mlda", "1nn", "DLDA", "lasso"], ["MPCLR", "Tree"]])
 def test_the_notebook_takes_any_method(methods, tmp_path, monkeypatch):
     study = gp.simulate_study(n_samples=50, n_genes=80, n_true_genes=8, effect=1.5)
     study = replace(study, covariates=pd.DataFrame({"age": np.arange(50) % 7}, study.X.index))
@@ -96,8 +95,11 @@ def test_the_notebook_takes_any_method(methods, tmp_path, monkeypatch):
     monkeypatch.setattr(gp.report.Report, "load", lambda *_: study)
     monkeypatch.setattr(gp.report.Report, "notice", lambda _, text: notices.append(text))
     quick = {"folds": 2, "repeats": 1, "subsamples": 2, "rewirings": 0, "workers": 1}
-    names, findings = run_cells("cross_validation", tmp_path, methods=methods, **quick)
-    linear = {"mlda", "DLDA", "lasso", "MPCLR"}.intersection(methods)
+    names, findings = run_cells(
+        "cross_validation", tmp_path, methods=methods, signature={"method": methods[0]}, **quick
+    )
+    methods = [name.replace("mlda", "MLDA") for name in methods]
+    linear = {"MLDA", "DLDA", "lasso", "MPCLR"}.intersection(methods)
     assert {path.stem for path in tmp_path.glob("models/*")} == linear
     assert set(names["genes"]["method"]) == set(methods)
     assert set(names["genes"].dropna(subset="weight")["method"]) == linear

@@ -10,7 +10,7 @@ def test_a_fitted_model_and_its_saved_file_validate_alike(workspace):
     assert result.exit_code == 0, result.output
     tables = workspace.out / "validation" / "tables"
     fitted = pd.read_csv(tables / "summary.csv").iloc[0]
-    assert (fitted["method"], fitted["restandardized"]) == ("GenePEN", False)
+    assert (fitted["method"], fitted["restandardized"]) == ("ConnectedGenePEN", False)
     assert fitted["auc_low"] > 0.5
 
     (workspace.out / "validation" / "model.json").rename(workspace.folder / "model.json")

@@ -5,7 +5,7 @@ import statsmodels.api as sm
 from scipy import stats
 
 from genepen_lib.solvers.glm.design import make_design
-from genepen_lib.stats.gene_scores import effective_sample_size, gene_z_scores
+from genepen_lib.stats.gene_scores import effective_sample_size, score_genes
 
 Y = np.arange(80) % 2
 CLIQUES = nx.to_scipy_sparse_array(nx.caveman_graph(200, 10), dtype=float)
@@ -13,7 +13,7 @@ CLIQUES = nx.to_scipy_sparse_array(nx.caveman_graph(200, 10), dtype=float)
 
 def scores(X, adjacency=None, covariates=None):
     covariates = np.empty((len(Y), 0)) if covariates is None else covariates
-    return gene_z_scores(make_design(X, Y, np.ones(len(Y)), covariates, True), adjacency)
+    return score_genes(make_design(X, Y, np.ones(len(Y)), covariates, True)).cleared_z(adjacency)
 
 
 @pytest.fixture

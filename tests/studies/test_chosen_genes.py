@@ -46,8 +46,8 @@ def test_an_earlier_runs_table(tmp_path):
     (path := tmp_path / "genes.csv").write_text(TABLE)
     chosen = choose_genes(STUDY, path)
     assert (list(chosen.genes), list(chosen.parts)) == (list("ABCD"), ["Component 1"])
-    assert "alone" not in chosen.background  # A connected search could not have chosen it.
-    assert "alone" in choose_genes(STUDY, path, background="measured").background
+    assert "alone" in chosen.background
+    assert "alone" not in choose_genes(STUDY, path, background="network").background
     assert list(choose_genes(STUDY, path, "lasso").genes) == ["alone"]
     with pytest.raises(InputError, match="no genes of 'genepen'"):
         choose_genes(STUDY, path, "genepen")

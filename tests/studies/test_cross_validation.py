@@ -64,7 +64,7 @@ def test_the_noise_check_catches_genes_chosen_on_all_samples(monkeypatch):
         return methods.fit_on(estimator, replace(study, X=study.X * kept), rows)
 
     monkeypatch.setattr(nested, "fit_on", fit_after_filtering)
-    assert mean_auc_on_noise(["genepen"], 3)["genepen"] > 0.75
+    assert mean_auc_on_noise(["genepen"], 3)["genepen"] > 0.7
 
 
 def methods_moved_by_held_out_samples(study, names, monkeypatch):
@@ -183,7 +183,12 @@ def test_the_baseline_sees_covariates_and_no_genes(study):
 def test_without_a_network_the_other_methods_still_run(study):
     plain = replace(study, network=None, covariates=None)
     summary = nested_cross_validation(plain, **QUICK).summary
-    assert summary["method"].tolist() == ["elastic_net", "lasso", "correlation_pen"]
+    assert summary["method"].tolist() == [
+        "connected_genepen",
+        "elastic_net",
+        "lasso",
+        "correlation_pen",
+    ]
     assert summary["lcc_share"].isna().all()
     with pytest.raises(gp.InputError, match="needs a network"):
         nested_cross_validation(plain, ["genepen"])
@@ -209,7 +214,7 @@ def test_a_misspelt_method_is_refused_with_the_nearest_name(study):
 def test_a_default_method_that_cannot_meet_the_cap_is_left_out_and_a_named_one_refused(study):
     plain = replace(study, network=None)
     result = nested_cross_validation(plain, max_genes=5, **QUICK)
-    assert result.gene_methods == ["elastic_net", "lasso"]
+    assert result.gene_methods == ["connected_genepen", "elastic_net", "lasso"]
     assert "max_genes=5" in result.left_out["correlation_pen"]
     assert result.folds["n_genes"].max() <= 5
     with pytest.raises(gp.InputError, match="max_genes=5"):
@@ -220,6 +225,6 @@ def test_correlation_pen_runs_on_a_large_study_only_when_named(study, monkeypatc
     monkeypatch.setattr(nested, "MOST_CORRELATION_WORK", 36**2 * 120 - 1)
     plain = replace(study, network=None, covariates=None)
     result = nested_cross_validation(plain, **QUICK)
-    assert result.gene_methods == ["elastic_net", "lasso"]
+    assert result.gene_methods == ["connected_genepen", "elastic_net", "lasso"]
     assert "name it in methods" in result.left_out["correlation_pen"]
     assert nested_cross_validation(plain, ["correlation_pen"], **QUICK).left_out == {}

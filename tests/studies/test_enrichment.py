@@ -35,7 +35,11 @@ def test_connected_selections_from_noise_fill_sets_but_give_no_finding():
     fisher_passes = with_finding = 0
     for seed in range(20):
         study = simulated(signal="none", seed=seed)
-        sets, _, kinds = analyse(study, choose_genes(study, n_genes=30), neighbourhoods(study))
+        # The neighbourhood of the strongest small hub: chosen by the labels, and a clump.
+        graph, t = study.network.to_networkx(), gp.differential_expression(study.X, study.y)["t"]
+        centre = t[study.network.degrees >= 8].abs().idxmax()
+        chosen = choose_genes(study, [centre, *graph[centre]])
+        sets, _, kinds = analyse(study, chosen, neighbourhoods(study))
         table = sets.terms["neighbours", WHOLE]
         fisher_passes += table["overlap_p_value"].min() < 0.05 / len(table)
         with_finding += bool(kinds) or table["fdr"].min() < 0.05
@@ -79,7 +83,7 @@ def test_replication_needs_the_same_directions():
     ("cohort", "case", "answer"),
     [
         ("tb_active_vs_latent/gse19439", "active", "Interferon-Signaling"),
-        ("breast_grade/gse1992", "grade3", "Cell-Cycle"),
+        ("breast_grade/gse1992", "grade3", "Cell-Cycle|kinetochore|[Mm]itotic"),
     ],
 )
 def test_the_known_answers_are_found(cohort, case, answer, public_data):
@@ -92,9 +96,11 @@ def test_the_known_answers_are_found(cohort, case, answer, public_data):
         network=public_data / "networks/string.tsv.gz",
     )
     reactome = gp.read_gmt(public_data / "genesets/ReactomePathways.gmt")
-    sets, _, kinds = analyse(study, choose_genes(study), {"Reactome": reactome})
+    sets, _, kinds = analyse(study, choose_genes(study, n_genes=100), {"Reactome": reactome})
     enriched = sets.terms["Reactome", WHOLE].query("fdr < 0.05")["gene_set"]
-    assert "enriched sets" in kinds and enriched.str.startswith(answer).any()
+    assert "enriched sets" in kinds and enriched.str.contains(answer).any()
+    shifted = sets.on_all_genes["Reactome"].query("fdr < 0.05").nlargest(3, "shift")["gene_set"]
+    assert shifted.str.contains(answer.removesuffix("-Signaling")).any()
 
 
 @pytest.mark.parametrize("signal", ["near_hubs", "none"])

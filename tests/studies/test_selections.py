@@ -38,14 +38,14 @@ def test_stability_selection_does_not_tune_a_subclass_again(study):
             super().__init__(rule="1se")
 
     own = Strict().fit(study.X, study.y)
-    plain = gp.LogisticLasso(own.alpha_).fit(study.X, study.y)
+    plain = gp.LogisticLasso(own.alpha_, standardize=False).fit(study.X, study.y)
     frequencies = gp.stability_selection(study, {"own": own, "plain": plain}, 10)
     assert frequencies["own"].any()
     assert frequencies["own"].equals(frequencies["plain"])
 
 
 def test_a_method_that_cannot_get_small_is_cut_to_its_largest_weights_and_marked(study):
-    model = fit_on(make_estimator("correlation_pen", study, cv=2), study, TRAIN)
+    model = fit_on(make_estimator("correlation_pen", study, cv=2, standardize=True), study, TRAIN)
     small = at_size(model, 5, study, TRAIN)
     coef, genes = model.path_.coefs[model.path_.n_genes.argmin()], np.flatnonzero(small.coef_)
     assert small.is_cut_

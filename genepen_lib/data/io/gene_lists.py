@@ -47,4 +47,6 @@ def _from_table(table: pd.DataFrame, source: InputFile, method: str | None) -> p
                 f"{source} has no genes of {method!r}: set `method`. {suggestion(method, methods)}"
             )
         found = found[table[column] == method].assign(method=method)
+    if column := match_column(table.columns, "link"):  # A link is no gene of the model.
+        found = found[table.loc[found.index, column].str.casefold() != "true"]
     return found

@@ -1,8 +1,8 @@
-"""Connected GenePEN, this project's extension: choose a connected subnetwork, then weigh it."""
+"""Connected GenePEN, this project's extension: choose genes, join them, then weigh them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY
-from functools import partial
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -11,173 +11,170 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from ...checks import check_count, check_positive
+from ...data.outcome import Outcome
 from ...errors import InputError
-from ...solvers.glm.penalties import elastic_net_penalty
 from ..base import Floats, TrainingData
-from .base import NetworkModel, PenaltyMaker, fixed
+from .base import NetworkModel
 from .path import Problem
 from .subnetwork_problem import ScoredSamples, SubnetworkProblem
 from .tuning import TunedModel, choose
 
 
 class _ConnectedModel(NetworkModel):
-    def _shape(self) -> tuple[int, int | None]:
-        """The number of genes, and the most components that they may form."""
+    """What the model and its tuned twin share.
+
+    Parameters
+    ----------
+    network : as for ``GenePEN``; None chooses the genes by their expression alone.
+    max_genes : a cap on ``n_genes``.
+
+    Attributes
+    ----------
+    selected_genes_ : the genes with a weight, in the order of X.
+    link_genes_ : the genes that only join them. They have no weight, and need not be measured.
+    z_scores_, inclusion_probabilities_ : each gene's own evidence, and its chance of differing.
+    network_weight_, variance_power_, correlation_ : how much, from 0 to 1, the data let the
+        network, a gene's SD and the leading genes count.
+    """
+
+    network: Any = None
+
+    def _shape(self) -> tuple[int | None, int | None]:
+        """The number of genes, and the number of pieces that they are joined into."""
         raise NotImplementedError
 
-    def _penalty_maker(self, data: TrainingData) -> PenaltyMaker:
-        # The problem on all genes is only read for its design, and never solved.
-        return fixed(elastic_net_penalty(data.X.shape[1], l1_ratio=1))
-
     def _score_genes(self, data: TrainingData) -> ScoredSamples:
-        design = super()._problem(data).design
-        return ScoredSamples(data, data.weights, self.standardize, design, self._adjacency(data))
+        adjacency = None if self.network is None else self._adjacency(data)
+        return ScoredSamples(data, data.weights, self.standardize, adjacency)
 
     def _problem(self, data: TrainingData) -> Problem:
         return self._choose_genes(self._score_genes(data))
 
     def _choose_genes(self, samples: ScoredSamples) -> Problem:
         n_genes, n_components = self._shape()
-        subnetwork = samples.search.find(min(n_genes, self.max_genes or n_genes), n_components)
-        self.selected_genes_ = self.genes_[subnetwork.genes]
-        problem = SubnetworkProblem(samples, subnetwork)
-        self.link_genes_ = self.genes_[problem.links() if n_components else []]
-        self.z_scores_, self.inclusion_probabilities_ = samples.z, subnetwork.probabilities
-        return problem
+        ranking = samples.rank(samples.adjacency if n_components else None)
+        genes, links = ranking.choose(n_genes, n_components, self.max_genes)
+        self.link_genes_, self.network_weight_ = self.genes_[links], ranking.network_weight
+        self.z_scores_, self.inclusion_probabilities_ = samples.z, ranking.probabilities
+        _, _, self.variance_power_, self.correlation_ = samples.own
+        return SubnetworkProblem(samples, genes, ranking.prior_variances)
 
     def _weigh(self, problem: Problem, alpha: float) -> None:
-        chosen = self.selected_genes_
         self._adopt(problem.on_input_scale(self._solve(problem, np.array([alpha])), self), 0)
-        if self.coef_.any():
-            self.selected_genes_ = chosen  # A link stays, even if it does not vary.
-        else:
+        if self.selected_genes_.empty:
             self.link_genes_ = self.selected_genes_
 
 
 class ConnectedGenePEN(_ConnectedModel):
-    """Logistic regression on genes that form a connected subnetwork.
+    """Logistic regression on the most promising genes, joined into a subnetwork.
 
-    This is genepen's own extension, not part of the GenePEN paper. Belief propagation gives each
-    gene a probability p of lying in a differential module, and a heuristic search picks a
-    connected set of probable genes. Their weights minimise the logistic loss plus
-    α/2 Σ w² / v, where v is p + 0.05, or more for a gene that stands out from the rest.
-    ``dual_gap_`` certifies the weights, not the choice of genes.
+    This is genepen's own extension, not part of the GenePEN paper. Genes are ranked by their
+    class difference, their variance and, as far as the data bear it out, their neighbours. Links
+    without a weight then join them. The weights minimise the logistic loss plus α/2 Σ w² / v,
+    where v is small for a gene that probably does not differ. ``dual_gap_`` certifies the
+    weights, not the choice of genes. If most ``groups`` have both classes, they count as pairs.
 
     Parameters
     ----------
-    n_genes : how many genes to choose, links included. There are fewer only if the network's
-        components hold no more.
-    n_components : the most connected pieces that the genes may form. None lifts the constraint,
-        and takes the genes with the strongest evidence of their own.
-    alpha : the penalty's strength. It does not change the choice of genes.
-    max_genes : a cap on ``n_genes``.
-
-    Attributes
-    ----------
-    selected_genes_ : the subnetwork's genes, in the order of X.
-    link_genes_ : those of them that join two or more others and show no class difference of
-        their own (p > 0.05).
-    z_scores_, inclusion_probabilities_ : each gene's own evidence, and its p. The probabilities
-        rank genes; they add up to dozens of genes even if none differs.
+    n_genes : how many genes get a weight. None takes 30, less any that would only pad the list.
+    n_components : into how many pieces the links try to join them. A strong gene stays even if it
+        cannot be joined. None ignores the network.
+    alpha : the penalty's strength. A large one weighs each gene by its own effect, and a small
+        one fits the weights together. It does not change the choice of genes.
     """
 
-    n_genes: int = 50
+    n_genes: int | None = 50
     _: KW_ONLY
     n_components: int | None = 1
-    alpha: float = 0.1
+    alpha: float = 1.0
 
     def _fit(self, data: TrainingData) -> None:
         check_positive("alpha", self.alpha)
         self._weigh(self._problem(data), self.alpha)
 
-    def _shape(self) -> tuple[int, int | None]:
-        check_count("n_genes", self.n_genes)
-        _check_components("n_components", self.n_components)
+    def _shape(self) -> tuple[int | None, int | None]:
+        _check_optional("n_genes", self.n_genes)
+        _check_optional("n_components", self.n_components)
         return self.n_genes, self.n_components
 
 
 class ConnectedGenePENCV(TunedModel, _ConnectedModel):
-    """``ConnectedGenePEN`` with its size, components and α tuned by cross-validation.
+    """``ConnectedGenePEN`` with α tuned and its probabilities calibrated: the default signature.
 
-    Genes are scored and chosen anew in each fold. The model takes the fewest components that come
-    within one standard error of the best score, so it stays connected unless that clearly costs
-    accuracy. That best score is optimistic: for an estimate, cross-validate this estimator.
+    Genes are chosen anew in each fold. The model takes the fewest components, and then the plainest
+    weights, that the best score does not clearly beat.
 
     Parameters
     ----------
-    n_genes, n_components, alphas : the values to try, or one value to fix a setting.
-    rule : among models with those components, ``"best"``, or ``"1se"`` for the fewest genes
-        within one standard error of the best.
+    n_genes, n_components, alphas : one value as for ``ConnectedGenePEN``, or several to try.
+    rule : among several sizes, ``"best"``, or ``"1se"`` for the fewest genes within one standard
+        error of the best.
 
     Attributes
     ----------
-    n_genes_, n_components_, alpha_ : the chosen settings. ``n_components_`` is None if
-        connected genes predicted clearly worse than scattered ones.
-    cv_results_ : a table of the AUC and deviance of every setting.
+    n_genes_, n_components_, alpha_ : the chosen settings.
     """
 
-    n_genes: int | Sequence[int] = (5, 10, 25, 50, 100)
+    n_genes: int | Sequence[int] | None = None
     _: KW_ONLY
-    n_components: int | Sequence[int | None] | None = (1, 3, None)
-    alphas: float | Sequence[float] = (1.0, 0.1, 0.01)
+    n_components: int | Sequence[int | None] | None = 1
+    alphas: float | Sequence[float] = (10.0, 1.0, 0.1, 0.01)
     scoring: str = "auc"
 
     def _fit(self, data: TrainingData) -> None:
         samples = self._score_genes(data)
+        adjacency = samples.adjacency
         # Simpler settings come first.
-        limit = min(data.X.shape[1], self.max_genes or data.X.shape[1])
-        sizes = sorted({min(n, limit) for n in _grid(self.n_genes, "n_genes", check_count)})
-        counts = _grid(self.n_components, "n_components", _check_components)
-        shapes = list(product(sorted(counts, key=lambda count: count or np.inf), sizes))
-        alphas = np.sort(np.array(_grid(self.alphas, "alphas", check_positive), float))[::-1]
-        fit_fold = partial(self._fit_fold, samples, shapes, alphas)
-        search = self._search(data, len(shapes) * len(alphas), fit_fold)
-        summary = search.summary
-        settings: list[Any] = [(*shape, float(alpha)) for shape, alpha in product(shapes, alphas)]
+        counts = _grid(self.n_components, "n_components", _check_optional)
+        alphas = np.array(_grid(self.alphas, "alphas", check_positive)[::-1], float)
+        sizes = _grid(self.n_genes, "n_genes", _check_optional)
+        settings: list[Any] = list(product(counts, alphas.tolist(), sizes))
 
-        per_count = len(sizes) * len(alphas)
-        first = choose(summary, self.scoring, "1se") // per_count * per_count
-        chosen = choose(summary, self.scoring, self.rule, first, first + per_count)
-        self.n_components_, self.n_genes_, alpha = settings[chosen]
-        table = pd.DataFrame(settings, columns=["n_components", "n_genes", "alpha"])
-        self.cv_results_ = table.astype({"n_components": "Int64"}).assign(**summary)
+        def fit_fold(weights: Floats) -> Floats:
+            fold = ScoredSamples(data, weights, self.standardize, adjacency)
+            rank = cache(lambda connected: fold.rank(adjacency if connected else None))
+            log_odds = np.empty((len(data.y), len(counts), len(alphas), len(sizes)))
+            for (i, count), (j, size) in product(enumerate(counts), enumerate(sizes)):
+                ranking = rank(count is not None)
+                genes = ranking.choose(size, count, self.max_genes)[0]
+                problem = SubnetworkProblem(fold, genes, ranking.prior_variances)
+                path = problem.on_input_scale(self._solve(problem, alphas), self)
+                log_odds[:, i, :, j] = path.log_odds(data.X, data.covariates)
+            return log_odds.reshape(len(data.y), -1)
+
+        search = self._search(data, len(settings), fit_fold)
+        # Small folds can agree by chance, so one sample of the smaller class must not decide.
+        slack = 1 / Outcome(data.y, data.patients).informative_size
+        summary = search.summary | {"auc_se": search.summary["auc_se"] + slack}
+        first = choose(summary, self.scoring, "1se") // len(sizes) * len(sizes)
+        chosen = choose(search.summary, self.scoring, self.rule, first, first + len(sizes))
+        self.n_components_, alpha, self.n_genes_ = settings[chosen]
+        table = pd.DataFrame(settings, columns=["n_components", "alpha", "n_genes"])
+        table = table.astype({"n_components": "Int64", "n_genes": "Int64"})
+        self.cv_results_ = table.assign(**search.summary)
+
         self._weigh(self._choose_genes(samples), alpha)
+        self.n_genes_ = max(len(self.selected_genes_), 1)
         self._calibrate(data, search, chosen)
 
     def _chosen(self) -> dict[str, Any]:
         return {"n_genes": self.n_genes_, "n_components": self.n_components_, "alphas": self.alpha_}
 
-    def _shape(self) -> tuple[int, int | None]:
-        check_is_fitted(self, "n_genes_")
+    def _shape(self) -> tuple[int | None, int | None]:
+        check_is_fitted(self, "n_components_")
         return self.n_genes_, self.n_components_
-
-    def _fit_fold(
-        self,
-        whole: ScoredSamples,
-        shapes: list[tuple[int | None, int]],
-        alphas: Floats,
-        weights: Floats,
-    ) -> Floats:
-        data = whole.data
-        design = Problem(data, weights, self.standardize, self._penalty_maker(data)).design
-        samples = ScoredSamples(data, weights, self.standardize, design, whole.adjacency)
-        log_odds = []
-        for n_components, n_genes in shapes:
-            problem = SubnetworkProblem(samples, samples.search.find(n_genes, n_components))
-            path = problem.on_input_scale(self._solve(problem, alphas), self)
-            log_odds.append(path.log_odds(data.X, data.covariates))
-        return np.hstack(log_odds)
 
 
 def _grid(given: Any, name: str, check: Callable[[str, Any], None]) -> list[Any]:
+    """The distinct values in rising order, with None last."""
     values = list(given) if np.ndim(given) else [given]
     if not values:
         raise InputError(f"{name} needs at least one value to try.")
     for value in values:
         check(name, value)
-    return list(dict.fromkeys(values))
+    return sorted(set(values), key=lambda value: value or np.inf)
 
 
-def _check_components(name: str, value: Any) -> None:
+def _check_optional(name: str, value: Any) -> None:
     if value is not None:
         check_count(name, value)

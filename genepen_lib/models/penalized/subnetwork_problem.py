@@ -1,45 +1,67 @@
-"""The convex problem that weighs a chosen subnetwork, and the training set that it comes from."""
+"""Choose a subnetwork from one training set, and pose the convex problem that weighs its genes."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
+from scipy.special import ndtri
 
-from ...arrays import Indices
-from ...solvers.glm.design import Design
+from ...arrays import Floats, Indices
 from ...solvers.glm.path import PathSolution
 from ...solvers.glm.penalties import elastic_net_penalty
-from ...solvers.glm.quadratic import Penalty
-from ...solvers.graph.induced import induced_subgraph
-from ...solvers.graph.search import Subnetwork, SubnetworkSearch
-from ...stats.gene_scores import effective_sample_size, gene_z_scores
-from ..base import Floats, GeneEstimator, TrainingData
+from ...solvers.graph.inclusion import network_support
+from ...solvers.graph.linking import Candidates, link_genes
+from ...stats.gene_merits import balanced_choice, fit_mixture, own_merits
+from ...stats.gene_scores import effective_sample_size, score_genes
+from ..base import GeneEstimator, TrainingData
 from .base import fixed
 from .path import Problem, RegularizationPath
 
+MOST_GENES = 30  # When no number is given
 _LEAST_PRIOR_VARIANCE = 0.05  # So that an improbable gene can still earn a weight.
-_LINK_Z = 1.96  # Below this, a gene shows no difference of its own (p > 0.05).
-_CHANCE_LEAD = 1.5  # Among genes of equal effect, few lead the median |z| by more.
+_LEAST_SHARE = 0.15  # A gene whose prior variance is a smaller share of the largest is padding.
 
 
-def inclusion_ridge(probabilities: Floats, z: Floats | None = None) -> Penalty:
-    """½ Σ w² / v, with v = p + 0.05: a ridge that shrinks improbable genes most.
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """All genes of one training set, judged on one network or none."""
 
-    A gene whose ``|z|`` stands out from the others' gets a larger v, so that they do not drown it.
-    """
-    # Rounding keeps the scores' single precision out of the weights.
-    variances = probabilities.round(2) + _LEAST_PRIOR_VARIANCE
-    if z is not None:
-        strength = np.abs(z).round(1)
-        variances *= np.exp(2 * np.clip(strength - np.median(strength) - _CHANCE_LEAD, 0, 3))
-    ridge = elastic_net_penalty(len(probabilities), l1_ratio=0)
-    return ridge._replace(diagonal=ridge.diagonal / variances)
+    candidates: Candidates
+    probabilities: Floats  # That a gene differs
+    clearest: Indices  # The strong genes, by falling |z|
+    adjacency: sparse.csr_array | None
+    network_weight: float
+    correlation: float
+
+    @cached_property
+    def prior_variances(self) -> Floats:
+        # Rounding keeps the scores' single precision out of the weights.
+        return self.probabilities.round(2) + _LEAST_PRIOR_VARIANCE
+
+    def choose(
+        self, n_genes: int | None, n_components: int | None = 1, most: int | None = None
+    ) -> tuple[Indices, Indices]:
+        """The genes that get a weight, and the links between them."""
+        merits, signs, strong = self.candidates
+        size = min(n_genes or MOST_GENES, most or len(merits))
+        # A sixth of the places are kept for the clearest differences, whatever their merits.
+        clearest = self.clearest[: -(-size // 6)]
+        merits = merits.copy()
+        merits[clearest] += merits.max()
+        genes = balanced_choice(merits, signs.astype(float), size, self.correlation)
+        if n_genes is None:
+            variances = self.prior_variances[genes]
+            genes = genes[variances >= _LEAST_SHARE * variances.max(initial=0)]
+        if self.adjacency is None or n_components is None or len(genes) == 0:
+            return np.sort(genes), genes[:0]
+        return link_genes(self.adjacency, Candidates(merits, signs, strong), genes, n_components)
 
 
 class ScoredSamples:
-    """One training set, its genes scored once for any number of searches.
+    """One training set, its genes scored once for any number of networks and sizes.
 
-    ``design`` holds all genes of ``data``, under the same ``weights`` and ``standardize``.
+    ``adjacency`` is the study's own network. It helps to clear the scores of shared noise.
     """
 
     def __init__(
@@ -47,31 +69,48 @@ class ScoredSamples:
         data: TrainingData,
         weights: Floats,
         standardize: bool,
-        design: Design,
-        adjacency: sparse.csr_array,
+        adjacency: sparse.csr_array | None,
     ) -> None:
         self.data, self.weights, self.standardize = data, weights, standardize
-        self.means, self.scales, self.adjacency = design.means, design.scales, adjacency
-        self.size = effective_sample_size(weights, data.y)
-        self.z = gene_z_scores(design, adjacency, self.size)
-        self.search = SubnetworkSearch(adjacency, self.z)
+        self.adjacency = adjacency
+        unsolved = fixed(elastic_net_penalty(data.X.shape[1], l1_ratio=1))
+        design = Problem(data, weights, standardize, unsolved).design
+        self.means, self.scales = design.means, design.scales
+        size = effective_sample_size(weights, data.y)
+        scores = score_genes(design, size, data.patients[weights > 0])
+        self.own = own_merits(scores, design.scales * design.deviations)
+        self.z = scores.z(scores.effects)
+        self._cleared = self.z if adjacency is None else scores.cleared_z(adjacency)
+
+    def rank(self, adjacency: sparse.csr_array | None) -> Ranking:
+        """A gene's merit is its evidence, in units of z, times its reliability."""
+        is_strong = np.abs(self.z) > -ndtri(0.025 / len(self.z))  # By Bonferroni's rule
+        signs, support = np.sign(np.where(is_strong, self.z, self.own.z)), np.zeros(len(self.z))
+        if adjacency is None:
+            mixture = fit_mixture(self.z)
+        else:
+            support = network_support(adjacency, self._cleared)
+            mixture = fit_mixture(self._cleared, support)
+        own = (1 - mixture.weight) * np.abs(self.own.z) + mixture.weight * self._cleared * signs
+        evidence = np.maximum(own + mixture.weight * support / mixture.shift, 1e-6 * signs**2)
+        candidates = Candidates(evidence * self.own.reliability, signs.astype(np.int8), is_strong)
+        clearest = np.flatnonzero(is_strong)[np.argsort(-np.abs(self.z[is_strong]), kind="stable")]
+        probabilities = mixture.probabilities(np.maximum(own, is_strong * np.abs(self.z)), support)
+        return Ranking(
+            candidates, probabilities, clearest, adjacency, mixture.weight, self.own.correlation
+        )
 
 
 class SubnetworkProblem(Problem):
-    """Logistic regression on the subnetwork's genes alone. Its paths cover all genes."""
+    """Logistic regression on some genes alone, with the ridge ½ Σ w² / v. Its paths cover all."""
 
-    def __init__(self, samples: ScoredSamples, subnetwork: Subnetwork) -> None:
-        self._samples, self._genes = samples, subnetwork.genes
+    def __init__(self, samples: ScoredSamples, genes: Indices, variances: Floats) -> None:
+        self._samples = samples
+        self._genes = genes if len(genes) else np.zeros(1, np.intp)  # Then none can get a weight.
         narrow = replace(samples.data, X=samples.data.X[:, self._genes])
-        penalty = inclusion_ridge(subnetwork.probabilities[self._genes], samples.z[self._genes])
+        ridge, prior = elastic_net_penalty(len(self._genes), l1_ratio=0), variances[self._genes]
+        penalty = ridge._replace(diagonal=ridge.diagonal * prior.max() / prior)
         super().__init__(narrow, samples.weights, samples.standardize, fixed(penalty))
-
-    def links(self) -> Indices:
-        """The genes that join two or more others, and differ by neither z nor a plain t-test."""
-        samples, genes = self._samples, self._genes
-        plain = gene_z_scores(self.design, n_samples=samples.size, remove_factors=False)
-        is_silent = np.maximum(np.abs(samples.z[genes]), np.abs(plain)) < _LINK_Z
-        return genes[is_silent & (np.diff(induced_subgraph(samples.adjacency, genes).indptr) >= 2)]
 
     def on_input_scale(self, solution: PathSolution, reader: GeneEstimator) -> RegularizationPath:
         path = super().on_input_scale(solution, reader)

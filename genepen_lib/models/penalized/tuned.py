@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from ...checks import check_count
 from ..base import Floats, TrainingData
 from .base import alpha_grid
 from .path import Problem
@@ -20,7 +21,11 @@ class PenalizedLogisticCV(TunedModel):
 
     Parameters
     ----------
+    standardize : whether the penalty acts on genes at unit variance. By default it does not: on a
+        log scale, genes that vary more carry over better to other cohorts.
     alphas, n_alphas, alpha_min_ratio : the grid, as for ``path``.
+    n_genes : hold the model to this many genes instead of tuning α. It is then the smallest of the
+        path that has so many, cut to the weights that are largest as the penalty sees them.
 
     Attributes
     ----------
@@ -28,9 +33,11 @@ class PenalizedLogisticCV(TunedModel):
     """
 
     _: KW_ONLY
+    standardize: bool = False
     alphas: ArrayLike | None = None
     n_alphas: int = 100
     alpha_min_ratio: float | None = None
+    n_genes: int | None = None
 
     def _fit(self, data: TrainingData) -> None:
         self.__dict__.pop("path_", None)  # Or each path would keep the one before it alive.
@@ -48,33 +55,39 @@ class PenalizedLogisticCV(TunedModel):
         search = self._search(data, len(path.alphas), fit_fold)
         first = int(np.argmax(path.n_genes > 0))  # A model without genes would call all alike.
         chosen = choose(search.summary, self.scoring, self.rule, first)
-        self._adopt(path, chosen)
-        self._calibrate(data, search, chosen)
         self.path_, self.alphas_ = path, path.alphas
+        if self.n_genes is None:
+            self._adopt(path, chosen)
+        else:
+            check_count("n_genes", self.n_genes)
+            chosen = self._cut_to(self.n_genes)
+        self._calibrate(data, search, chosen)
         self.cv_results_ = pd.DataFrame(
             {"alpha": path.alphas, "n_genes": path.n_genes, **search.summary}
         )
 
     def at_size(self, n_genes: int, refit: Callable[[Self], Self]) -> Self:
-        """The path's smallest model of that size or more, cut to its largest standardised weights.
+        """As with ``n_genes``, but not calibrated. ``is_cut_`` marks one that was far larger."""
+        sized = copy(self)
+        n_uncut = self.path_.n_genes[sized._cut_to(n_genes)]
+        sized.is_cut_ = bool(n_uncut > max(1.5 * n_genes, n_genes + 3))  # A step adds a few.
+        del sized.calibration_factor_
+        return sized
 
-        ``is_cut_`` marks one that was much larger. If the path has none, it gives its largest.
-        """
+    def _cut_to(self, n_genes: int) -> int:
+        """Become the path's model of that size, or its largest; return the row that it is from."""
         sizes = self.path_.n_genes
         row = int(np.argmax(sizes == sizes[sizes >= min(n_genes, sizes.max())].min()))
-        sized = copy(self)
-        sized._adopt(self.path_, row)
-        coef = sized.coef_[0]
+        self._adopt(self.path_, row)
+        coef = self.coef_[0]
         used = np.flatnonzero(coef)
         dropped = used[
             np.argsort(-np.abs(coef[used] * self.gene_scales_[used]), kind="stable")[n_genes:]
         ]
-        sized.intercept_ += coef[dropped] @ self.gene_means_[dropped]
+        self.intercept_ += coef[dropped] @ self.gene_means_[dropped]
         coef[dropped] = 0
-        sized.selected_genes_ = self.genes_[coef != 0]
-        sized.is_cut_ = bool(sizes[row] > max(1.5 * n_genes, n_genes + 3))  # A step adds a few.
-        del sized.calibration_factor_
-        return sized
+        self.selected_genes_ = self.genes_[coef != 0]
+        return row
 
     def _chosen(self) -> dict[str, Any]:
         return {"alphas": [self.alpha_]}

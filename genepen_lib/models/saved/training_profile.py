@@ -17,6 +17,7 @@ from .format import Training
 
 TOLERATED_SHIFT = 1 / 3  # In standard deviations, of a gene or of the score within a class
 MIN_COHORT = 10  # With fewer samples, a gene's mean is less certain than the tolerated shift
+MIN_PROFILE = 50  # Genes that show a sample's level and spread
 LARGEST_Z = 5  # So that a few wild genes do not decide a distance
 LARGEST_LIMIT = 4  # Under LARGEST_Z, so that even a tiny training set's limit can be passed
 SAMPLE_MARGIN = 0.5  # For a sample more unusual than training's; it averages out in a group
@@ -124,6 +125,8 @@ class TrainingProfile:
         level_error = np.hypot(self._training.level_sd, typical_sd / np.sqrt(n_genes))
         moves_score = abs(level * self._weights[counts > 0].sum()) > tolerance
         matters = moves_score or abs(level) > TOLERATED_SHIFT * typical_sd
+        # In a small panel, one sample's level cannot be told from its score.
+        matters &= len(values) > 1 or n_genes >= MIN_PROFILE
         if matters and abs(level) > 4 * level_error * typical_chance:
             return f"all genes are shifted by {level:+.2g}"
 
@@ -137,7 +140,10 @@ class TrainingProfile:
     def _narrowness(self, values: Floats) -> str:
         """A compressed scale leaves centred genes where they were, but too close to their means."""
         distances, _, n_genes = np.transpose([self._genes.departure(row) for row in values])
-        if np.median(n_genes) >= 50 and np.median(distances) < self._training.distance_low / 2:
+        if (
+            np.median(n_genes) >= MIN_PROFILE
+            and np.median(distances) < self._training.distance_low / 2
+        ):
             return "the genes vary less than half as much as in training"
         return ""
 

@@ -62,10 +62,10 @@ def draw_genes(graph: nx.Graph, width: float, limit: float) -> GeneDrawing:
     genes = pd.DataFrame(columns).astype({"link": bool})
     genes = genes.sort_values("log_fold_change", ascending=False, kind="stable")
 
-    shade = genes["log_fold_change"].to_numpy(dtype=float) / limit
+    shade = genes["log_fold_change"].mask(genes["link"], 0).to_numpy(dtype=float) / limit
     genes["fill"] = [to_hex(colour) for colour in FOLD_CHANGE_COLOURS((shade + 1) / 2)]
     genes["ink"] = np.where(np.abs(shade) > 0.74, "#ffffff", INK)
-    significant = genes["fdr"] < FDR_LEVEL
+    significant = (genes["fdr"] < FDR_LEVEL) & ~genes["link"]
     genes["border"] = np.where(significant, INK, np.where(genes["link"], EDGE, OUTLINE))
     genes["border_width"] = np.where(significant, 1.5, np.where(genes["link"], 0.9, 0.5))
     genes["label"] = [_shortened(str(gene)) for gene in genes.index]

@@ -91,13 +91,15 @@ def subnetwork_figure(
 
 def describe_connectivity(graph: nx.Graph) -> str:
     """A subtitle such as ``51 genes, 34 (67%) in the largest component``."""
-    genes = counted(len(graph), "gene")
+    links = {gene for gene, is_link in graph.nodes(data="link") if is_link}
+    size = len(graph) - len(links)
+    genes = counted(size, "gene") + f" and {counted(len(links), 'link')}" * bool(links)
     if graph.number_of_edges() == 0:
         # A study without a network gives its genes no degree, and nothing to say about edges.
         has_network = bool(nx.get_node_attributes(graph, "degree"))
         return f"{genes}, no two connected" if has_network and len(graph) > 1 else genes
-    largest = max(map(len, nx.connected_components(graph)))
-    return f"{genes}, {largest} ({largest / len(graph):.0%}) in the largest component"
+    largest = max(len(piece - links) for piece in nx.connected_components(graph))
+    return f"{genes}, {largest} ({largest / size:.0%}) in the largest component"
 
 
 def _add_axes(figure: Figure, left: float, bottom: float, width: float, height: float) -> Axes:

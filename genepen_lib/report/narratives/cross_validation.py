@@ -9,10 +9,10 @@ from ...methods import COVARIATES_ONLY, method_label
 from ...studies.comparison import Comparison
 from ...studies.gene_tables import subnetwork_graph
 from ...studies.nulls import NetworkNulls
+from ...studies.signature import MOST_GENES_DRAWN
 from ...wording import counted, listed, with_interval, without_covariates
 from . import nulls as of_nulls
 
-MOST_GENES_DRAWN = 200
 FEW_SAMPLES = 15  # In the smaller class
 RECURRING = 0.5  # Share of the subsamples
 SAMPLES_PER_COVARIATE = 5  # Of the smaller class; with fewer, unpenalised weights overfit
@@ -22,14 +22,14 @@ def findings(
     comparison: Comparison, genes: pd.DataFrame, nulls: NetworkNulls | None = None
 ) -> list[str]:
     """One short paragraph per question; empty where a question does not arise."""
+    own = genes[(genes["method"] == comparison.gene_methods[0]) & ~genes["link"]]
     parts = (
         _accuracy(comparison),
         _covariates(comparison),
-        _selections(comparison, genes),
-        _recurring_genes(comparison, genes),
+        _recurring_genes(comparison, own),
         [of_nulls.findings(comparison.study, nulls)] if nulls else [],
         _ranking(comparison),
-        _planted(comparison, genes),
+        _planted(comparison, own),
     )
     return [" ".join(sentences) for sentences in parts]
 
@@ -42,10 +42,11 @@ def _accuracy(comparison: Comparison) -> Iterator[str]:
         interval = f"{row['auc_low']:.2f} to {row['auc_high']:.2f}"
         if position:
             doubt = ", which could be chance" if doubtful else ""
-            yield f"{label} reaches {row['auc']:.2f} ({interval}){doubt}."
+            yield f"For comparison, {label} reaches {row['auc']:.2f} ({interval}){doubt}."
             continue
+        label = f"The signature's method, {label}," if comparison.has_signature else label
         if method not in _unadjusted(comparison) and study.covariates is not None:
-            label += ", together with the covariates,"
+            label = label.rstrip(",") + ", together with the covariates,"
         if doubtful and row["auc"] >= 0.9:
             verdict = f"seems to tell {study.case} from {study.control}, though not beyond chance,"
         elif doubtful:
@@ -59,7 +60,7 @@ def _accuracy(comparison: Comparison) -> Iterator[str]:
             f"(95% interval {interval}), where 0.5 is chance and 1 is perfect."
         )
     if not comparison.genes_predict:
-        yield "The genes below are not shown to predict: they are leads at best, not biomarkers."
+        yield "Its genes are not shown to predict: they are leads at best, not biomarkers."
     smallest = study.outcome.informative_size
     if smallest < FEW_SAMPLES:
         units = study.outcome.units
@@ -89,41 +90,16 @@ def _covariates(comparison: Comparison) -> Iterator[str]:
     )
 
 
-def _selections(comparison: Comparison, genes: pd.DataFrame) -> Iterator[str]:
-    for method in comparison.featured_methods:
-        chosen = genes[genes["method"] == method]
-        label = method_label(method)
-        if method == "connected_genepen":
-            label += ", our extension of the published method,"
-        selects = f"{label} selects {counted(len(chosen), 'gene')}"
-        if comparison.study.network is None or len(chosen) < 2:
-            yield f"{selects}."
-            continue
-        largest = int((chosen["component"] == 1).sum())
-        if largest == len(chosen):
-            yield f"{selects} that form one connected subnetwork."
-        elif largest == 1:
-            yield f"{selects}, no two of which interact in the network."
-        elif largest < len(chosen) / 2:
-            yield f"{selects}, mostly scattered: the largest connected group holds {largest}."
-        else:
-            yield f"{selects}, of which {largest} form one connected subnetwork."
-
-
-def _recurring_genes(comparison: Comparison, genes: pd.DataFrame) -> Iterator[str]:
-    if "frequency" not in genes:
+def _recurring_genes(comparison: Comparison, chosen: pd.DataFrame) -> Iterator[str]:
+    if "frequency" not in chosen:
         return
-    chosen = genes[genes["method"].isin(comparison.featured_methods)]
     recurring = chosen[chosen["frequency"] >= RECURRING]
     if len(recurring):
-        counts = [
-            f"{(recurring['method'] == method).sum()} of {method_label(method)}'s {len(rows)}"
-            for method, rows in chosen.groupby("method", sort=False)
-        ]
         leaders = recurring.sort_values("frequency", ascending=False, kind="stable")["gene"]
         yield (
-            "In refits on random halves of the samples, the genes chosen at least half the time "
-            f"are {listed(counts)}, led by {listed(leaders.unique()[:5])}."
+            "In refits on random halves of the samples, "
+            f"{len(recurring)} of its {len(chosen)} genes are chosen at least half the time, "
+            f"led by {listed(leaders[:5])}."
         )
         if not comparison.genes_predict:
             yield "Halves share the study's chance patterns, so genes recur even in pure noise."
@@ -131,7 +107,7 @@ def _recurring_genes(comparison: Comparison, genes: pd.DataFrame) -> Iterator[st
             yield "The others depend more on which samples were collected."
     elif len(chosen):
         yield (
-            "In refits on random halves of the samples, none of these genes is chosen even half "
+            "In refits on random halves of the samples, none of its genes is chosen even half "
             "the time, so expect another cohort to give another list."
         )
 
@@ -166,17 +142,15 @@ def _planted(comparison: Comparison, genes: pd.DataFrame) -> Iterator[str]:
     planted = comparison.study.true_genes
     if planted is None or planted.empty:
         return
-    found = [
-        f"{method_label(method)} finds {genes.loc[genes['method'] == method, 'planted'].sum()}"
-        for method in comparison.featured_methods
-    ]
-    yield f"The study is simulated. Of its {len(planted)} planted genes, {listed(found)}."
+    found = f"{method_label(comparison.gene_methods[0])} finds {genes['planted'].sum()}"
+    yield f"The study is simulated. Of its {len(planted)} planted genes, {found}."
 
 
 def notices(comparison: Comparison, folds: int) -> list[str]:
     """Where the run differs from what was asked for."""
     said = [f"{method_label(m)} is left out. {why}" for m, why in comparison.left_out.items()]
-    said += [without_covariates(method_label(method)) for method in _unadjusted(comparison)]
+    others = [*comparison.models][comparison.has_signature :]  # The signature has its own notices.
+    said += [without_covariates(method_label(m)) for m in _unadjusted(comparison) if m in others]
     said += [
         f"{method_label(method)} is not linear, so it has no gene weights and is not saved."
         for method in comparison.gene_methods
@@ -207,7 +181,7 @@ def figure_caption(comparison: Comparison, genes: pd.DataFrame) -> str:
         "A dark border marks a false discovery rate (FDR) under 0.05, in the same samples."
     )
     if drawn["link"].any():
-        caption += " A dashed border marks a gene that is there only to link others."
+        caption += " A dashed border marks a link, which has no weight."
     if "frequency" in drawn:
         caption += " The fuller the dial, the more often the gene was chosen again in refits."
     return caption
@@ -233,7 +207,7 @@ def connectivity_sentences(comparison: Comparison) -> str:
             "favours neighbours."
         )
     if "connected_genepen" in shares:
-        text += " Connected GenePEN is built to connect, so its share is no evidence in itself."
+        text += " Connected GenePEN adds links, so its share is no evidence in itself."
     return text
 
 
@@ -241,7 +215,7 @@ def degree_sentences(comparison: Comparison, genes: pd.DataFrame) -> str:
     """Whether the featured methods drift to hubs."""
     network = comparison.study.network
     assert network is not None
-    medians = genes.groupby("method")["degree"].median()
+    medians = genes[~genes["link"]].groupby("method")["degree"].median()
     featured = medians[[method for method in comparison.featured_methods if method in medians]]
     typical = network.degrees[network.degrees > 0].median()
     among = [f"{median:g} among {method_label(m)}'s genes" for m, median in featured.items()]
@@ -331,9 +305,11 @@ _ORIGINS = {
 
 def featured_graphs(comparison: Comparison, genes: pd.DataFrame) -> dict[str, nx.Graph]:
     """The panels of the main figure by title. A very large model shows its largest weights."""
-    graphs = {}
+    graphs: dict[str, nx.Graph] = {}
     for method in comparison.featured_methods:
         chosen, title = genes[genes["method"] == method], method_label(method)
+        if comparison.has_signature:
+            title += " (for comparison)" if graphs else " (the signature)"
         if len(chosen) > MOST_GENES_DRAWN:
             title += f": the {MOST_GENES_DRAWN} largest of {len(chosen):,} weights"
         graphs[title] = subnetwork_graph(chosen.head(MOST_GENES_DRAWN), comparison.study.network)

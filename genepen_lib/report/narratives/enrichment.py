@@ -124,8 +124,13 @@ def _terms(collection: str, sets: SetTests, fdr: float) -> str:
     ]
     if parts:
         sentence += f". These parts have enriched sets of their own: {examples(parts, 3)}"
-    n_differing = (sets.on_all_genes[collection]["fdr"] < fdr).sum()
-    sentence += f". Whatever the selection, the classes differ in {counted(n_differing, 'set')}"
+    differing = sets.on_all_genes[collection].query("fdr < @fdr")
+    sentence += f". Whatever the selection, the classes differ in {counted(len(differing), 'set')}"
+    for sign, side in (1, "higher"), (-1, "lower"):
+        shifted = differing[(sign * differing["t"] > 0) & (differing["fry_p_value"] < fdr)]
+        leaders = shifted.sort_values("shift", ascending=sign < 0)["gene_set"][:3]
+        if len(leaders):
+            sentence += f". Shifted most, and {side} in cases: {'; '.join(leaders)}"
     return f"{collection}: {sentence}."
 
 

@@ -3,15 +3,17 @@
 import pandas as pd
 
 from ...data.study import Study
+from ...methods import find_method, method_label
 from ...plot.nulls import KINDS
 from ...studies.nulls import LEAST_REWIRINGS, LEVEL, NetworkNulls
+from ...studies.signature import Signature
 from ...wording import listed, p_text, with_interval
 
 _HEADLINES = {
     "helped": "The network helped.",
     "hurt": "The network hurt: genes chosen without it separate the classes clearly better.",
     "no_signal": (
-        "There is no evidence that the network helped: the connected genes are not shown to "
+        "There is no evidence that the network helped: the chosen genes are not shown to "
         "predict the classes better than chance."
     ),
     "too_few_rewirings": (
@@ -29,10 +31,15 @@ _HEADLINES = {
 }
 
 
-def why_untested(study: Study, n_genes: int, rewirings: int) -> str:
+def why_untested(signature: Signature, n_genes: int | None, rewirings: int) -> str:
     """Why the test makes no sense with these settings; empty if it does."""
+    study, n_genes = signature.study, n_genes or len(signature.genes)
     if study.network is None or not study.network.n_edges:
         return "Not tested: the study has no network."
+    if not find_method(signature.method).without_network:
+        return f"Not tested: the signature's method, {method_label(signature.method)}, uses none."
+    if n_genes == 0:
+        return "Not tested: the signature has no genes."
     if rewirings == 0:
         return "Not tested: rewirings is set to 0."
     return (
@@ -72,7 +79,7 @@ def _evidence(nulls: NetworkNulls) -> str:
         )
     if nulls.verdict == "hurt":
         return (
-            f"With {nulls.n_genes} connected genes, held-out cases and controls lie "
+            f"With {nulls.n_genes} genes chosen on it, held-out cases and controls lie "
             f"{real['separation']:.2f} SD apart, against {alone['separation']:.2f} with no network "
             f"(a change of {alone['gain']:+.2f}; 90% interval {alone['gain_low']:+.2f} to "
             f"{alone['gain_high']:+.2f}). "
@@ -80,7 +87,7 @@ def _evidence(nulls: NetworkNulls) -> str:
         )
     rewired = nulls.summary.loc["rewired"]
     return (
-        f"With {nulls.n_genes} genes connected in the real network, held-out cases and controls "
+        f"With {nulls.n_genes} genes chosen on the real network, held-out cases and controls "
         f"lie {real['separation']:.2f} SD apart, against {rewired['separation']:.2f} with rewired "
         f"networks ({p_text(rewired['p_value'])}) and {alone['separation']:.2f} with no network "
         f"({p_text(alone['p_value'])}). "
@@ -93,7 +100,7 @@ def context(nulls: NetworkNulls) -> str:
     sentences = []
     if "random_genes" in nulls.summary.index:
         row = nulls.summary.loc["random_genes"]
-        outcome = "separate" if row["p_value"] <= LEVEL else "are not shown to separate"
+        outcome = "separate" if nulls.beats_random_genes else "are not shown to separate"
         sentences += [
             f"Random sets of {nulls.n_genes} genes reach a mean AUC of {row['auc']:.2f}.",
             f"The chosen genes {outcome} the classes better than these ({p_text(row['p_value'])}).",
@@ -120,12 +127,15 @@ def methods(nulls: NetworkNulls) -> str:
         "random_genes": "random gene sets of the same size",
         "permuted_labels": "permutations of the labels",
     }
+    match = find_method(nulls.method).without_network
+    rival = f" (as the {method_label(str(match)).lower()})" * (match != nulls.method)
     further = listed(f"{counts[k]} {name}" for k, name in rivals.items() if k in counts)
     return (
-        f"To test the network, Connected GenePEN at {nulls.n_genes} genes was cross-validated "
-        f"({nulls.n_folds} folds) with the real network, with none, and with {counts['rewired']} "
+        f"To test the network, {method_label(nulls.method)} at {nulls.n_genes} genes was "
+        f"cross-validated ({nulls.n_folds} folds) with the real network, with none{rival}, and "
+        f"with {counts['rewired']} "
         "networks rewired by degree-preserving edge swaps. Fits were compared by Cohen's d of the "
-        "held-out log odds, in a one-sided jackknife test over patients; against random fits, the "
+        "held-out scores, in a one-sided jackknife test over patients; against random fits, the "
         "p-value is the larger of that test's and the rank's. The network was said to help if the "
         f"AUC's 95% interval lay above 0.5 and both comparisons gave p ≤ {LEVEL}, and to hurt if "
         "the fit without it predicted and won by the same test. The rule is our own."

@@ -22,7 +22,9 @@ from ...errors import InputError
 from ...plot.overview import overview_figure
 from ...plot.style import use_style
 from ...stats.overview import PCA_GENES, Overview
+from ...studies.signature import Signature, find_signature
 from ..narratives import overview as story
+from ..narratives import signature as of_signature
 from .backend import use_workers
 from .compiling import announce_compiling
 from .markup import block
@@ -89,6 +91,16 @@ class Report:
         self.describe(Overview(study))
         return study
 
+    def signature(self, study: Study, signature: dict[str, Any] | str) -> Signature:
+        """That of a ``signature`` parameter: its folder, or the arguments of ``find_signature``."""
+        if isinstance(signature, str):
+            found = Signature.from_folder(signature, study)
+        else:
+            found = find_signature(study, **{"seed": self.seed, **signature})
+        for notice in of_signature.notices(found, study):
+            self.notice(notice)
+        return found
+
     def describe(self, overview: Overview, name: str = "data", heading: str = "Data") -> None:
         """Show a study's sizes, preparation, lost identifiers, odd samples, PCA and confounders.
 
@@ -145,13 +157,14 @@ class Report:
         caption: str | None = None,
         rows: int | None = 15,
         shown: pd.DataFrame | None = None,
+        folder: str = "tables",
     ) -> None:
-        """Write ``tables/<name>.csv`` and show its first ``rows`` rows: None for all, 0 for a link.
+        """Write ``<folder>/<name>.csv`` and show its first ``rows``: None for all, 0 for a link.
 
         The index becomes a column unless it only numbers the rows. ``shown`` is a form of the
         table for the reader, such as one with fewer columns, to show in place of ``frame``.
         """
-        path = self.path(f"tables/{name}.csv")
+        path = self.path(f"{folder}/{name}.csv")
         write_table(_flat(frame), path)
         shown, link = _flat(frame if shown is None else shown), _link(path)
         if rows == 0:
@@ -159,24 +172,26 @@ class Report:
         else:
             self.html(table_html(shown, link, caption, rows))
 
-    def figure(self, name: str, figure: Figure | Axes, caption: str | None = None) -> None:
-        """Write ``figures/<name>.svg``, show it and close it. Axes stand for their figure."""
+    def figure(
+        self, name: str, figure: Figure | Axes, caption: str | None = None, folder: str = "figures"
+    ) -> None:
+        """Write ``<folder>/<name>.svg``, show it and close it. Axes stand for their figure."""
         whole: Any = figure.figure
         for layer in whole.findobj(Collection):
             if _count_marks(layer) > MOST_VECTOR_MARKS:
                 layer.set_rasterized(True)
-        path = self.path(f"figures/{name}.svg")
+        path = self.path(f"{folder}/{name}.svg")
         with replacing(path) as draft:
             whole.savefig(draft, dpi=200, bbox_inches="tight", metadata={"Date": None})
         plt.close(whole)
         svg = b64encode(path.read_bytes()).decode()
         self.html(block("figure", svg=svg, link=_link(path), caption=caption))
 
-    def graph(self, name: str, graph: Any) -> None:
-        """Write a NetworkX graph as ``networks/<name>.graphml`` and link to it."""
+    def graph(self, name: str, graph: Any, folder: str = "networks") -> None:
+        """Write a NetworkX graph as ``<folder>/<name>.graphml`` and link to it."""
         import networkx as nx
 
-        path = self.path(f"networks/{name}.graphml")
+        path = self.path(f"{folder}/{name}.graphml")
         with replacing(path) as draft:
             nx.write_graphml(graph, draft, named_key_ids=True)
         self.html(block("file", text="For Cytoscape:", link=_link(path)))

@@ -11,7 +11,8 @@ from typing import Any
 from ...errors import InputError, examples, suggestion
 from .checking import Checker
 from .inputs import Input, checksum, find_inputs, replace_inputs
-from .schema import SET_BY_RUNNER, TOP_LEVEL, Notebook, read_notebook
+from .schema import SET_BY_RUNNER, SIGNATURE, TOP_LEVEL, Notebook, read_notebook
+from .signature import signature_section, uses_signature
 from .yaml_text import parse_yaml
 
 
@@ -33,7 +34,12 @@ class Plan:
 
         Paths are absolute, or start at ``folder``.
         """
-        values = {**self.shared, "output_dir": ".", **self.sections[name]}
+        values = {
+            **self.shared,
+            "output_dir": ".",
+            SIGNATURE: f"../{SIGNATURE}",
+            **self.sections[name],
+        }
         declared = {key: values[key] for key in self.notebooks[name].parameters}
         return replace_inputs(
             declared, lambda it: it.seen_from(folder) if folder else str(it.source)
@@ -44,6 +50,8 @@ class Plan:
         facts = [self.shared["seed"], self.shared["data"]]
         if name:
             facts += [self.sections[name], self.notebooks[name].code_sha256]
+            if uses_signature(self.notebooks[name], self.sections[name]):
+                facts.append(self.sections[SIGNATURE])
         by_content = replace_inputs(facts, lambda item: checksum(item.file()))
         return sha256(json.dumps(by_content).encode()).hexdigest()
 
@@ -100,6 +108,8 @@ def make_plan(
             "Nothing to run: add a notebook's section, such as 'cross_validation: {}'."
         )
     notebooks = {str(name): read_notebook(available[name]) for name in names}
+    if any(uses_signature(notebook, document.get(name)) for name, notebook in notebooks.items()):
+        notebooks.setdefault(SIGNATURE, read_notebook(available[SIGNATURE]))
 
     shared = checker.section(
         {key: document[key] for key in TOP_LEVEL if key in document}, TOP_LEVEL
@@ -120,7 +130,12 @@ def make_plan(
                 place = "with -o" if key == "output_dir" else "at the top level of the file"
                 raise InputError(f"{name}.{key} is the same for all notebooks: set it {place}.")
         sections[name] = checker.section(given, notebook.own_parameters, name)
-    return Plan(study, shared, sections, notebooks)
+    if SIGNATURE in notebooks:  # Last, so that a mistake is named in the section where it stands
+        notebooks = {SIGNATURE: notebooks[SIGNATURE]} | notebooks
+        schema = notebooks[SIGNATURE].own_parameters
+        given = {key: it for key, it in signature_section(document).items() if key in schema}
+        sections[SIGNATURE] = checker.section(given, schema, SIGNATURE)
+    return Plan(study, shared, {name: sections[name] for name in notebooks}, notebooks)
 
 
 def _where_it_belongs(name: str, available: dict[str, Path]) -> str:

@@ -37,7 +37,10 @@ TOP_LEVEL: Schema = {
     "scheduler": Parameter(str | None, None, "Address of a Dask scheduler to run the tasks on"),
     "data": Parameter(StudySection | Literal["simulated"] | None, None),
 }
-SET_BY_RUNNER = (*TOP_LEVEL, "output_dir")
+SIGNATURE = (
+    "signature"  # A notebook that runs first, and the parameter that gives others its folder
+)
+SET_BY_RUNNER = (*TOP_LEVEL, "output_dir", SIGNATURE)
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,8 @@ from ...errors import InputError, examples
 from ..page.markup import render
 from ..params.inputs import checksum, recorded_path, replace_inputs, without_home
 from ..params.plan import Plan
-from ..params.schema import find_notebooks, read_notebook
+from ..params.schema import SIGNATURE, find_notebooks, read_notebook
+from ..params.signature import uses_signature
 from ..params.yaml_text import format_yaml
 from .execution import execute
 from .export import findings_of, report_page
@@ -134,9 +135,21 @@ def _keep_other_notebooks(record: RunRecord, earlier: RunRecord, folder: Path) -
             f"{shown(folder)} holds {examples(kept)} from another seed, other data or another "
             "version of genepen. Run all notebooks, or choose another folder with -o."
         )
+    before, after = (it.notebooks.get(SIGNATURE) for it in (earlier, record))
+    if before and after and before.fingerprint != after.fingerprint:
+        packaged = find_notebooks()
+        if stale := [
+            name
+            for name, it in kept.items()
+            if name in packaged and uses_signature(read_notebook(packaged[name]), it.parameters)
+        ]:
+            raise InputError(
+                f"{shown(folder)} holds {examples(stale)} about another signature. Run them too, "
+                "or choose another folder with -o."
+            )
     merged = kept | record.notebooks
     record.notebooks = {
-        name: merged[name] for name in [*earlier.notebooks, *merged] if name in merged
+        name: merged[name] for name in [SIGNATURE, *earlier.notebooks, *merged] if name in merged
     }
     record.inputs += [item for item in earlier.inputs if item.parameter.split(".")[0] in kept]
 

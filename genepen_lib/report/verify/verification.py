@@ -150,7 +150,6 @@ class Verifier:
             find_notebooks() | {name: folder / name / NOTEBOOK_FILE for name in edited},
             only=list(record.notebooks),
         )
-        named = {(item.parameter, item.source) for item in plan.inputs}
-        if named != {(item.parameter, item.path) for item in record.inputs}:
+        if {item.source for item in plan.inputs} != {item.path for item in record.inputs}:
             raise InputError(f"The inputs in {folder / RECORD_FILE} are not its parameters' files.")
         return plan

@@ -1,4 +1,4 @@
-"""Each gene's probability of belonging to a module, by belief propagation on the network.
+"""What each gene's neighbours say about its belonging to a module, by belief propagation.
 
 The prior grows a module as a forest. It starts from a few roots, and a member j recruits its
 neighbour i with odds ``rate × weight / (degree_j^a × degree_i^b)``. A member pays for the
@@ -10,11 +10,12 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.special import expit, logit
 
 from ...arrays import Floats
 
-# The prior's module size. It sets the scale of the probabilities and hardly moves their order.
-MODULE_SIZE = 40
+# The prior's module size hardly moves the order of the genes. Its roots bridge missing edges.
+_MODULE_SIZE, _ROOTS = 40, 5
 _SWEEPS = 10
 _FIRST_EXPONENT = 0.3
 _EXPONENT_PRECISION = 3.0  # Of a normal prior about the first exponent.
@@ -22,18 +23,12 @@ _LEAST_SHIFT = 2.0
 _LOG_ODDS_LIMIT = 100.0
 
 
-def inclusion_probabilities(adjacency: sparse.csr_array, z: Floats, n_roots: float) -> Floats:
-    """Approximate posterior probabilities, from each gene's z-score of either sign.
-
-    The prior expects ``n_roots`` of its ``MODULE_SIZE`` members to need no recruiting neighbour.
-    From ``MODULE_SIZE`` roots on, the network plays no part.
-    """
-    size = min(MODULE_SIZE, max(len(z) // 4, 1))
-    log_ratios = _log_likelihood_ratios(z, size)
-    odds = np.exp(log_ratios) * size / len(z)
-    probabilities = odds / (1 + odds)
-    if n_roots >= MODULE_SIZE or not adjacency.nnz:
-        return probabilities
+def network_support(adjacency: sparse.csr_array, z: Floats) -> Floats:
+    """What the rest of the network adds to each gene's log odds, from z-scores of either sign."""
+    size = min(_MODULE_SIZE, max(len(z) // 4, 1))
+    log_ratios = _leading_log_ratios(z, size)
+    own_log_odds = log_ratios + np.log(size / len(z))
+    probabilities = expit(own_log_odds)
 
     # Transposing a symmetric matrix is the quickest way to sort its rows.
     graph = adjacency if adjacency.has_sorted_indices else adjacency.T.tocsr()
@@ -47,7 +42,7 @@ def inclusion_probabilities(adjacency: sparse.csr_array, z: Floats, n_roots: flo
     size_correction = 0.0
     for sweep in range(_SWEEPS):
         # Many roots at first let modules take hold anywhere, before they have to compete.
-        root_share = max(n_roots / MODULE_SIZE, 0.35 * 0.7**sweep)
+        root_share = max(_ROOTS / _MODULE_SIZE, 0.35 * 0.7**sweep)
         appeal = np.exp(-recruit_exponent * log_degrees)
         pull = np.exp(-recruiter_exponent * log_degrees)
         within_reach = _neighbour_sums(indptr, indices, weights, appeal)
@@ -70,18 +65,27 @@ def inclusion_probabilities(adjacency: sparse.csr_array, z: Floats, n_roots: flo
             recruiter_exponent = _refit(
                 recruiter_exponent, recruits, probabilities * expected_recruits, log_degrees
             )
-    return probabilities
+    # A probability near 1 has no digits left to show the network's part.
+    return np.where(
+        probabilities < 1 - 1e-9, logit(probabilities.clip(1e-12, 1 - 1e-9)) - own_log_odds, 0
+    )
 
 
-def _log_likelihood_ratios(z: Floats, size: int) -> Floats:
-    """A shift of either sign against none, with the shift taken from the leading genes.
+def log_likelihood_ratios(z: Floats, shift: float) -> Floats:
+    """Of a shift of either sign, against none."""
+    strength = np.abs(z)
+    return shift * (strength - shift / 2) + np.log(0.5 + 0.5 * np.exp(-2 * shift * strength))
+
+
+def _leading_log_ratios(z: Floats, size: int) -> Floats:
+    """``log_likelihood_ratios``, with the shift taken from the leading genes.
 
     Where thousands of genes differ, all ratios are lowered until only about ``size`` stand out.
     """
     strength = np.abs(z)
     leaders = np.argpartition(-strength, size - 1)[:size]
     shift = max(strength[leaders].mean() - 1, _LEAST_SHIFT)  # 1 offsets the winner's curse.
-    log_ratios = shift * (strength - shift / 2) + np.log(0.5 + 0.5 * np.exp(-2 * shift * strength))
+    log_ratios = log_likelihood_ratios(z, shift)
     log_ratios -= max(log_ratios[leaders].min() - np.log(len(z) / size), 0)
     return np.clip(log_ratios, -_LOG_ODDS_LIMIT, _LOG_ODDS_LIMIT)
 

@@ -37,7 +37,7 @@ SCENARIOS: dict[str, list] = {
     "signal": ["near_hubs", "away_from_hubs", "scattered"],
     "effect": [0.5, 1.0],
 }
-PAPER_TUNING: dict[str, Any] = {"scoring": "auc", "calibrate": False}
+PAPER_TUNING: dict[str, Any] = {"scoring": "auc", "standardize": True, "calibrate": False}
 EQUAL_GENES = 50  # The compared size nearest to the paper's 51
 PATH_SIZES = 10, 100
 SHARE_TOLERANCE = 0.15

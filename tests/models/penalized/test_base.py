@@ -181,7 +181,8 @@ def test_max_genes_stops_at_the_last_alpha_within_the_cap(study):
         gp.LogisticLasso(whole.alphas[3], max_genes=10).fit(study.X, study.y).alpha_
         == whole.alphas[3]
     )
-    assert gp.LogisticLassoCV(max_genes=10).fit(study.X, study.y).alphas_[-1] == whole.alphas[last]
+    twin = gp.LogisticLassoCV(max_genes=10, standardize=True)
+    assert twin.fit(study.X, study.y).alphas_[-1] == whole.alphas[last]
     with pytest.raises(gp.InputError, match="more than max_genes=1"):
         gp.GraphPEN(study.network, max_genes=1).fit(study.X, study.y)
 
@@ -230,7 +231,9 @@ def test_covariates_that_separate_the_classes_are_reported(study):
 def test_the_twin_scores_separate_fits_on_each_training_fold(study, name):
     arguments = [study.network] if name == "GenePEN" else []
     folds = StratifiedKFold(3)
-    twin = getattr(gp, f"{name}CV")(*arguments, n_alphas=5, cv=folds).fit(study.X, study.y)
+    twin = getattr(gp, f"{name}CV")(*arguments, n_alphas=5, cv=folds, standardize=True).fit(
+        study.X, study.y
+    )
     for row in twin.cv_results_.itertuples():
         scores = []
         for train, test in folds.split(study.X, study.y):

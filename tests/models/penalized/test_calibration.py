@@ -29,7 +29,7 @@ def cohorts(seed, n_samples=50):
 )
 def test_saved_probabilities_hold_in_new_samples(make, tmp_path):
     slopes = []
-    for study, new in map(cohorts, range(5)):
+    for study, new in map(cohorts, range(9)):
         model = make(study.network).fit(study.X, study.y)
         record = gp.save_model(model, study, tmp_path / "model.json").record
         weights = pd.Series({gene.name: gene.weight for gene in record.genes})
@@ -47,7 +47,7 @@ def test_the_papers_rule_stays_available():
         gp.GenePENCV(study.network, calibrate=calibrate).fit(study.X, study.y)
         for calibrate in (True, False)
     )
-    optimum = gp.GenePEN(study.network, tuned.alpha_).fit(study.X, study.y)
+    optimum = gp.GenePEN(study.network, tuned.alpha_, standardize=False).fit(study.X, study.y)
     np.testing.assert_allclose(as_printed.coef_, optimum.coef_, atol=1e-4)
     np.testing.assert_allclose(tuned.coef_, as_printed.coef_ * tuned.calibration_factor_)
 

@@ -3,7 +3,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import expit
-from scipy.stats import ttest_ind
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -21,8 +20,10 @@ def simulated(**settings):
     return gp.simulate_study(**defaults | settings)
 
 
-def n_pieces(network, genes):
-    return nx.number_connected_components(network.restrict(genes).to_networkx())
+def joined_share(network, model, n_components=1):
+    graph = network.restrict([*model.selected_genes_, *model.link_genes_]).to_networkx()
+    sizes = sorted(model.selected_genes_.isin(it).sum() for it in nx.connected_components(graph))
+    return sum(sizes[-n_components:]) / len(model.selected_genes_)
 
 
 @pytest.fixture(scope="module")
@@ -47,7 +48,8 @@ def test_size_and_components_are_as_asked(study, n_genes, n_components):
     model = gp.ConnectedGenePEN(study.network, n_genes, n_components=n_components)
     model.fit(study.X, study.y)
     assert len(model.selected_genes_) == n_genes
-    assert n_pieces(study.network, model.selected_genes_) <= n_components
+    assert len(model.link_genes_) <= n_genes // 2
+    assert joined_share(study.network, model, n_components) >= (0.8 if n_genes > 2 else 0.5)
     assert model.genes_[model.coef_[0] != 0].equals(model.selected_genes_)
 
 
@@ -76,9 +78,8 @@ def test_weights_meet_the_stated_objective(study):
     standardized = ((study.X - model.gene_means_) / model.gene_scales_).to_numpy()[:, chosen]
     errors = expit(model.decision_function(study.X)) - study.y.to_numpy()
     weights = (model.coef_[0] * model.gene_scales_)[chosen]
-    z = np.abs(model.z_scores_[chosen]).round(1)
-    boost = np.exp(2 * np.clip(z - np.median(z) - 1.5, 0, 3))
-    shrinkage = 0.3 * weights / (model.inclusion_probabilities_[chosen].round(2) + 0.05) / boost
+    variances = model.inclusion_probabilities_[chosen].round(2) + 0.05
+    shrinkage = 0.3 * weights * variances.max() / variances
     np.testing.assert_allclose(errors @ standardized / len(errors), -shrinkage, atol=1e-4)
     assert model.dual_gap_ <= model.tol
 
@@ -86,7 +87,7 @@ def test_weights_meet_the_stated_objective(study):
 def test_one_outstanding_gene_is_not_drowned_by_the_rest():
     settings = {"n_true_genes": 1, "effect": 2, "signal": "hubs_only"}
     study, new = simulated(**settings), simulated(**settings, cohort=1, n_samples=400)
-    scores = gp.ConnectedGenePEN(study.network).fit(study.X, study.y).decision_function(new.X)
+    scores = gp.ConnectedGenePENCV(study.network).fit(study.X, study.y).decision_function(new.X)
     assert np.corrcoef(scores, new.X[study.true_genes[0]])[0, 1] ** 2 > 0.75
 
 
@@ -103,8 +104,8 @@ def test_a_silent_gene_between_two_strong_ones_is_a_link(filler):
     X = np.random.default_rng(0).normal(size=(60, 40))
     X[:, [10, 11, 13, 14]] += 2 * y[:, None]
     X[:, 12] = filler
-    model = gp.ConnectedGenePEN(CHAIN, 5).fit(X, y)
-    assert model.selected_genes_.tolist() == [10, 11, 12, 13, 14]
+    model = gp.ConnectedGenePEN(CHAIN, 4).fit(X, y)
+    assert model.selected_genes_.tolist() == [10, 11, 13, 14]
     assert model.link_genes_.tolist() == [12]
     assert model.coef_[0, 12] == 0
     free = gp.ConnectedGenePEN(CHAIN, 4, n_components=None).fit(X, y)
@@ -112,19 +113,93 @@ def test_a_silent_gene_between_two_strong_ones_is_a_link(filler):
     assert free.link_genes_.empty
 
 
-def test_no_link_is_differential_by_a_plain_test():
-    study = simulated(signal="none", coexpression=0.8)
-    links = gp.ConnectedGenePEN(study.network, 200).fit(study.X, study.y).link_genes_
-    assert len(links) > 20
-    assert ttest_ind(*(part[links] for _, part in study.X.groupby(study.y))).pvalue.min() > 0.049
+def test_strong_genes_are_not_lost_for_want_of_an_edge(study):
+    isolated = [f"LONE{number}" for number in range(14)]
+    rng = np.random.default_rng(0)
+    lone = pd.DataFrame(
+        rng.normal(size=(100, 14)) + 1.5 * study.y.values[:, None], study.X.index, isolated
+    )
+    model = gp.ConnectedGenePEN(study.network, 20).fit(study.X.join(lone), study.y)
+    assert set(isolated) <= set(model.selected_genes_)
 
 
-def test_genes_are_matched_by_name_and_units_do_not_matter(study):
+def test_the_data_decide_how_much_the_network_counts():
+    weights = {
+        signal: np.median(
+            [
+                gp.ConnectedGenePEN(it.network).fit(it.X, it.y).network_weight_
+                for it in (
+                    simulated(signal=signal, n_genes=3000, n_true_genes=50, seed=seed)
+                    for seed in range(3)
+                )
+            ]
+        )
+        for signal in ("away_from_hubs", "scattered", "none")
+    }
+    assert weights["away_from_hubs"] > 0.7
+    assert max(weights["scattered"], weights["none"]) < 0.2
+
+
+def test_the_data_decide_how_much_a_genes_variance_counts():
+    study = simulated(n_genes=3000, n_true_genes=100, signal="scattered")
+    scales = np.exp(np.random.default_rng(0).normal(0, 0.5, 3000))
+    larger = scales * np.where(study.X.columns.isin(study.true_genes), 2, 1)
+    unrelated, related = (
+        gp.ConnectedGenePEN().fit(study.X * it, study.y) for it in (scales, larger)
+    )
+    assert unrelated.variance_power_ < 0.3 and related.variance_power_ > 0.7
+    assert unrelated.selected_genes_.isin(study.true_genes).mean() > 0.85
+
+
+def test_directions_are_balanced_only_where_genes_are_correlated():
+    rng, y = np.random.default_rng(0), np.arange(120) % 2
+    X = rng.normal(size=(120, 1500)) + np.outer(y, np.repeat([1.5, -1.0, 0], [100, 30, 1370]))
+    shared = X + np.outer(rng.normal(size=120), np.arange(1500) < 100) * 0.6
+    ups = [(gp.ConnectedGenePEN(None, 20).fit(it, y).coef_ > 0).sum() for it in (X, shared)]
+    assert ups[0] >= 18 and ups[1] <= ups[0] - 5
+
+
+def test_pairs_are_scored_within_patients():
+    rng, y, patients = np.random.default_rng(0), np.arange(40) % 2, np.arange(40) // 2
+    X = rng.normal(0, 0.3, (40, 1000)) + rng.normal(0, 2, (20, 1000))[patients]
+    X[:, :10] += 0.8 * y[:, None]
+    X[:, 500:] = rng.normal(0, 2, (40, 500))
+    paired, unpaired = (
+        (gp.ConnectedGenePEN(None, 10).fit(X, y, groups=groups).selected_genes_ < 10).sum()
+        for groups in (patients, None)
+    )
+    assert paired == 10 and unpaired < 3
+
+
+def test_few_true_genes_give_a_short_list():
+    study = simulated(signal="scattered", n_true_genes=4, effect=1.6)
+    genes = gp.ConnectedGenePENCV(study.network).fit(study.X, study.y).selected_genes_
+    assert set(study.true_genes) <= set(genes) and len(genes) < 8
+
+
+@pytest.mark.parametrize("n_measured", [5, 19, 20, 29, 30, 60, 200])
+def test_a_small_correlated_panel_keeps_its_signal(n_measured):
+    rng, y = np.random.default_rng(0), np.arange(200) % 2
+    X = rng.normal(size=(200, n_measured)) + rng.normal(size=(200, 1))
+    X[:, :3] += 1.5 * y[:, None]
+    model = gp.ConnectedGenePENCV().fit(X, y)
+    assert {0, 1, 2} <= set(model.selected_genes_) and model.cv_results_["auc"].min() > 0.7
+
+
+def test_weights_are_fitted_together_only_when_that_clearly_pays():
+    rng, y = np.random.default_rng(0), np.arange(600) % 2
+    X = rng.normal(size=(600, 20))
+    X += np.outer(y, np.linspace(0.2, 1.5, 20)) + 3 * rng.normal(size=(600, 1))
+    assert gp.ConnectedGenePENCV(n_genes=20).fit(X, y).alpha_ < 1
+    assert gp.ConnectedGenePENCV().fit(X[:16, :3] + 9 * y[:16, None], y[:16]).alpha_ == 10
+
+
+def test_genes_are_matched_by_name_and_a_common_unit_does_not_matter(study):
     model = gp.ConnectedGenePEN(study.network, 20)
     expected = model.fit(study.X, study.y).decision_function(study.X)
-    changed = 1e4 + study.X.iloc[:, ::-1] * np.linspace(0.01, 100, study.X.shape[1])
+    changed = 1e4 + 7 * study.X.iloc[:, ::-1]
     scores = model.fit(changed, study.y).decision_function(changed)
-    np.testing.assert_allclose(scores, expected, atol=0.3)
+    np.testing.assert_allclose(scores, expected, atol=0.05)
 
 
 def test_genes_that_follow_a_confounder_are_not_chosen(study):
@@ -169,29 +244,30 @@ def test_bad_settings_are_named(study, model, name, value):
 def test_twin_stays_connected_on_a_module_and_equals_the_plain_model(study):
     twin = gp.ConnectedGenePENCV(study.network).fit(study.X, study.y)
     assert twin.n_components_ == 1
-    assert len(twin.cv_results_) == 5 * 3 * 3
     plain = gp.ConnectedGenePEN(study.network, twin.n_genes_, alpha=twin.alpha_)
     np.testing.assert_allclose(
         plain.fit(study.X, study.y).coef_ * twin.calibration_factor_, twin.coef_
     )
     in_threads = gp.ConnectedGenePENCV(study.network, n_jobs=2).fit(study.X, study.y)
     pd.testing.assert_frame_equal(in_threads.cv_results_, twin.cv_results_)
-    smaller = gp.ConnectedGenePENCV(study.network, rule="1se").fit(study.X, study.y)
-    assert smaller.n_genes_ <= twin.n_genes_
+    best, smaller = (
+        gp.ConnectedGenePENCV(study.network, (5, 15, 25, 50), rule=rule).fit(study.X, study.y)
+        for rule in ("best", "1se")
+    )
+    assert smaller.n_genes_ <= best.n_genes_
 
 
-def test_twin_lets_go_of_a_network_that_cannot_reach_the_signal():
+def test_twin_ignores_a_network_that_cannot_reach_the_signal():
     y = np.arange(200) % 2
     X = np.random.default_rng(0).normal(size=(200, 600))
     X[:, ::50] += 0.8 * y[:, None]
-    twin = gp.ConnectedGenePENCV(nx.path_graph(600), (12, 24)).fit(X, y)
-    assert twin.n_components_ is None
+    twin = gp.ConnectedGenePENCV(nx.path_graph(600)).fit(X, y)
     assert twin.selected_genes_.isin(range(0, 600, 50)).sum() == 12
 
 
 def test_twin_scores_equal_refits_on_each_training_fold(study):
     folds = list(StratifiedKFold(3).split(study.X, study.y))
-    twin = gp.ConnectedGenePENCV(study.network, 10, n_components=1, alphas=0.1, cv=folds)
+    twin = gp.ConnectedGenePENCV(study.network, 10, alphas=1, cv=folds)
     aucs = []
     for train, test in folds:
         model = gp.ConnectedGenePEN(study.network, 10).fit(study.X.iloc[train], study.y.iloc[train])

@@ -29,7 +29,7 @@ def run(tmp_path, monkeypatch):
 
 
 def test_the_demo_says_that_it_is_simulated_and_finds_the_planted_signal(run, tmp_path):
-    findings, table = run(n_genes=30)
+    findings, table = run()
     assert findings.startswith("The gene sets and literature counts are simulated")
     assert (table("leading_terms")["fdr"] < 0.05).sum() >= 1
     assert table("findings")["found"].all()
@@ -121,7 +121,7 @@ def test_a_selection_from_shuffled_labels_gives_no_finding(run, tmp_path, monkey
     write_gmt(neighbours, tmp_path / "neighbours.gmt")
     findings, table = run(gene_sets=str(tmp_path / "neighbours.gmt"), n_genes=30)
     sets = table("gene_sets")
-    assert sets["fdr"].min() > 0.05 > len(sets) * sets["overlap_p_value"].min()
+    assert sets["fdr"].min() > 0.05 > sets["overlap_p_value"].min()
     assert not table("findings")["found"].any()
     assert "nothing counts as a finding" in findings and "enriched" not in findings
 

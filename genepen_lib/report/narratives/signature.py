@@ -1,0 +1,94 @@
+"""What the signature is, in words. Whether it predicts is for the other reports to say."""
+
+from ...data.study import Study
+from ...methods import CONNECTED, method_label
+from ...studies.signature import Signature
+from ...wording import counted, listed, without_covariates
+
+NAMED_GENES = 30
+
+
+def findings(signature: Signature) -> list[str]:
+    """Its genes by direction, how they connect, and what that does not show."""
+    study, table = signature.study, signature.table
+    sentences = [
+        f"The signature has {counted(len(signature.genes), 'gene')}, chosen by "
+        f"{method_label(signature.method)} from {study.X.shape[1]:,} on all {len(study.y)} samples."
+    ]
+    for side, genes in (study.case, table["weight"] > 0), (study.control, table["weight"] < 0):
+        if names := table.loc[genes, "gene"].tolist():
+            more = [f"{len(names) - NAMED_GENES:,} more"] * (len(names) > NAMED_GENES)
+            sentences.append(f"High values point to {side}: {listed(names[:NAMED_GENES] + more)}.")
+    if study.network is not None and len(signature.genes) > 1:
+        joined = round(signature.joined_share * len(signature.genes))
+        links = f", through {counted(len(signature.links), 'link')} without a weight"
+        sentences.append(
+            f"The network joins {joined} of them{links * bool(len(signature.links))}."
+            if joined > 1
+            else "No two of them interact in the network."
+        )
+    return [
+        *sentences,
+        "Even noise gives such a list. Only cross-validation or a second cohort can show that it "
+        "predicts.",
+    ]
+
+
+def notices(signature: Signature, study: Study) -> list[str]:
+    """Where it differs from what the reader may assume. ``study`` has all the measured genes."""
+    said, asked = [], signature.settings.get("n_genes")
+    if (shared := signature.study.X.shape[1]) < study.X.shape[1]:
+        said.append(
+            f"The signature is chosen from the {shared:,} of {study.X.shape[1]:,} genes that the "
+            "validation cohort also measures, and this report uses those."
+        )
+    if asked and len(signature.genes) < asked:
+        said.append(f"The method gives only {len(signature.genes)} of the {asked} genes asked for.")
+    if study.covariates is not None and not signature.model.record.covariates.levels:
+        said.append(without_covariates(method_label(signature.method)))
+    return said
+
+
+def another_model(what: str, *settings: str) -> str:
+    """The opening of a report that was told to leave the signature aside."""
+    return f"{what} is not about the study's signature, because it sets {listed(settings)}."
+
+
+def caption(signature: Signature) -> str:
+    """The figure's caption."""
+    study = signature.study
+    return (
+        f"Red genes are higher in {study.case} than in {study.control}, blue genes lower. A dark "
+        "border marks a false discovery rate (FDR) under 0.05, in the same samples."
+    ) + " A dashed border marks a link, which has no weight." * bool(len(signature.links))
+
+
+def methods(signature: Signature) -> str:
+    """What was done, for a manuscript."""
+    study, learnt = signature.study, signature.learnt
+    sentences = [
+        f"{method_label(signature.method)} was fitted to {len(study.y)} samples and "
+        f"{study.X.shape[1]:,} genes (seed {signature.settings['seed']})."
+    ]
+    if signature.method == CONNECTED:
+        network = (
+            f"The network's evidence got a weight of {learnt['network_weight']:.2f} out of 1, "
+        )
+        network += "and links without a weight then joined the genes."
+        sentences += [
+            "In this method, which is our own, genes were ranked by the z-score of their class "
+            f"difference, times their SD to the power {learnt['variance_power']:.2f}. The leading "
+            f"genes' correlation within classes, {learnt['correlation']:.2f}, set how far scores "
+            "were drawn toward theirs, and how evenly places went to both directions.",
+            "No network was used." if study.network is None else network,
+            "Weights came from a ridge logistic regression.",
+        ]
+    if study.factors is not None and (
+        signature.model.record.covariates.levels or study.batch is not None
+    ):
+        used = [
+            *signature.model.record.covariates.levels,
+            *["the batch"] * (study.batch is not None),
+        ]
+        sentences.append(f"The fit was adjusted for {listed(used)}.")
+    return " ".join([*sentences, "The probabilities were calibrated on held-out scores."])
