@@ -1,13 +1,13 @@
 """How many planted genes ConnectedGenePEN finds, and how well it predicts. Default settings.
 
-The method was designed on the menche2015 and hprd networks with seeds under 1000. Everything here
-uses the STRING network and seeds from 1000. Brackets are 95% intervals: t intervals over simulated
+Everything here uses the STRING network and seeds from 1000.
+Brackets are 95% intervals: t intervals over simulated
 studies, a paired bootstrap for ratios, and the corrected resampled t over folds.
 
 planted    50 connected genes shifted by ±0.5 SD, 100 samples; 50 genes are chosen
 growth     the same, with modules grown by other rules than the simulator's
 scattered  true genes at random; the tuned twin's AUC on 500 new samples
-real       50 connected genes against the tuned elastic net, on the same 5 × 4 outer folds
+real       the default signature against the tuned elastic net, on the same 5 × 4 outer folds
 
     python benchmarks/connected_accuracy.py [planted] [growth] [scattered] [real]
 """
@@ -26,7 +26,6 @@ from threadpoolctl import threadpool_limits
 import genepen_lib as gp
 from genepen_lib.models.resampling import Resampling
 from genepen_lib.stats.auc import auc
-from genepen_lib.stats.connectivity import largest_component_share
 from genepen_lib.stats.performance import corrected_t
 from genepen_lib.stats.two_sample import class_moments
 from genepen_lib.studies.fitting import case_scores, fit_on
@@ -125,7 +124,7 @@ def growth_rows(network: gp.Network) -> Iterator[list[str]]:
 
 def scattered_rows(network: gp.Network) -> Iterator[list[str]]:
     for name, given in SCATTERED.items():
-        aucs, released = [], []
+        aucs = []
         for seed in SEEDS[:20]:
             settings = given | {"signal": "scattered", "seed": seed}
             study = gp.simulate_study(network, **settings)
@@ -133,10 +132,9 @@ def scattered_rows(network: gp.Network) -> Iterator[list[str]]:
             models = gp.LogisticElasticNetCV(), gp.ConnectedGenePENCV(network)
             fitted = [fit_on(model, study) for model in models]
             aucs.append([auc(test.y, case_scores(model, test.X)) for model in fitted])
-            released.append(fitted[1].n_components_ != 1)
         net, ours = np.transpose(aucs)
         means = [f"{net.mean():.3f}", f"{ours.mean():.3f}", mean_interval(ours - net, "+.3f")]
-        yield [name, *means, f"{sum(released)} of {len(released)}"]
+        yield [name, *means]
 
 
 def real_rows() -> Iterator[list[str]]:
@@ -147,7 +145,7 @@ def real_rows() -> Iterator[list[str]]:
         network, results = study.network, []
         for train, test in Resampling.of(study.outcome, repeats=4, seed=SEEDS[0]).splits:
             n_folds = min(5, study.y.iloc[train].value_counts().min())
-            models = gp.LogisticElasticNetCV(cv=n_folds), gp.ConnectedGenePEN(network)
+            models = gp.LogisticElasticNetCV(cv=n_folds), gp.ConnectedGenePENCV(network, cv=n_folds)
             fitted = [fit_on(model, study, train) for model in models]
             genes = network.genes.get_indexer(fitted[1].selected_genes_)
             results.append(
@@ -156,17 +154,15 @@ def real_rows() -> Iterator[list[str]]:
                         auc(study.y.iloc[test], case_scores(model, study.X.iloc[test]))
                         for model in fitted
                     ),
-                    largest_component_share(network.adjacency, genes),
                     network.degrees.iloc[genes].median(),
                 ]
             )
-        net, ours, shares, degrees = np.transpose(results)
+        net, ours, degrees = np.transpose(results)
         means.append([net.mean(), ours.mean()])
         yield [
             f"{name} ({len(study.y)})",
             *(f"{mean:.3f}" for mean in means[-1]),
             bracketed(*corrected_t(ours - net, 1 / 4)[:3], "+.3f"),
-            f"{shares.min():.0%}",
             f"{np.median(degrees):.0f} ({network.degrees[network.degrees > 0].median():.0f})",
         ]
     net, ours = np.transpose(means)
@@ -182,8 +178,8 @@ if __name__ == "__main__":
             planted_rows(string),
         ),
         "growth": (["Next gene", "t-test", "Connected", "Ratio"], growth_rows(string)),
-        "scattered": (["True genes", *aucs, "Chose several components"], scattered_rows(string)),
-        "real": (["Set (samples)", *aucs, "In one component", "Degree (network)"], real_rows()),
+        "scattered": (["True genes", *aucs], scattered_rows(string)),
+        "real": (["Set (samples)", *aucs, "Degree (network)"], real_rows()),
     }
     with threadpool_limits(1):
         for part in sys.argv[1:] or tables:

@@ -23,6 +23,7 @@ class PeerPath:
     alphas: list[float]
     n_genes: int  # At the end of the path.
     version: str
+    weights: list[float] | None = None  # Of a tuned model, at lambda.min.
 
 
 def glmnet(

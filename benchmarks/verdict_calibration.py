@@ -1,4 +1,4 @@
-"""How often ``did_network_help`` says "helped" in studies simulated on a real network.
+"""How often ``did_network_help`` says "helped" of the default signature, in simulated studies.
 
 Each study has 200 samples and 50 true genes shifted by ±0.5 SD, unless its row says otherwise. To
 save time, the studies share one pool of rewired networks, and a study's refits stop as soon as
@@ -15,7 +15,7 @@ from harness import DATA, print_table
 from scipy import sparse
 from scipy.stats import binomtest
 
-from genepen_lib import Network, read_network, simulate_study
+from genepen_lib import Network, find_signature, read_network, simulate_study
 from genepen_lib.models.resampling import Resampling
 from genepen_lib.parallel import run_tasks
 from genepen_lib.solvers.rewiring import rewire
@@ -42,10 +42,14 @@ SCENARIOS = {
 
 def says_helped(network: Network, pool: list[sparse.csr_array], settings: dict, seed: int) -> bool:
     study = simulate_study(network, seed=seed, **{"n_samples": 200, **settings})
-    refits = Refits(study, 50, Resampling.of(study.outcome, seed=seed))
+    signature = find_signature(study)
+    alpha = signature.model.record.settings["alpha"]
+    refits = Refits(
+        study, len(signature.genes), Resampling.of(study.outcome, seed=seed), alpha=alpha
+    )
     log_odds = {
         "real": [refits.on_network(refits.adjacency)],
-        "no_network": [refits.without_network()],
+        "no_network": [refits.on_network(None)],
         "rewired": [],
     }
     for rewired in pool:
