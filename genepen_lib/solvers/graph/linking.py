@@ -10,6 +10,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
+from scipy.sparse import csgraph
 
 from ...arrays import Floats, Indices
 
@@ -43,6 +44,20 @@ def link_genes(
 
     The best third of the genes stay, joined or not.
     """
+    roles, joined = _join(adjacency, candidates, chosen, n_components)
+    if 2 * joined < len(chosen):  # The core may have begun on an island of the network.
+        labels = csgraph.connected_components(adjacency, directed=False)[1]
+        fullest = np.argsort(-np.bincount(labels[chosen]), kind="stable")[:n_components]
+        mainland = sparse.diags_array(np.isin(labels, fullest).astype(float)).tocsr() @ adjacency
+        again, more = _join(mainland, candidates, chosen, n_components)
+        roles = again if more > joined else roles
+    return np.flatnonzero(roles == _MEMBER), np.flatnonzero(roles == _LINK)
+
+
+def _join(
+    adjacency: sparse.csr_array, candidates: Candidates, chosen: Indices, n_components: int
+) -> tuple[NDArray[np.int8], int]:
+    """Each gene's role, and the number of members in the core."""
     roles = np.zeros(len(candidates.merits), np.int8)
     roles[chosen] = _MEMBER
     ranked = chosen[np.argsort(-candidates.merits[chosen], kind="stable")]
@@ -51,8 +66,7 @@ def link_genes(
     indptr, indices = (
         a.astype(np.int32, copy=False) for a in (adjacency.indptr, adjacency.indices)
     )
-    _search(indptr, indices, candidates, roles, spare, n_components)
-    return np.flatnonzero(roles == _MEMBER), np.flatnonzero(roles == _LINK)
+    return roles, _search(indptr, indices, candidates, roles, spare, n_components)
 
 
 @njit(cache=True, nogil=True)
@@ -63,7 +77,7 @@ def _search(
     roles: NDArray,
     spare: NDArray,
     n_components: int,
-) -> None:
+) -> int:
     """Each step joins more members, or drops a link that joins none, so the search ends."""
     n_members = (roles == _MEMBER).sum()
     while True:
@@ -74,10 +88,9 @@ def _search(
             continue
         if _drop_idle_link(indptr, indices, roles, joined, n_components):
             continue
-        if joined >= _JOINED_SHARE * n_members:
-            return
-        if not _exchange(candidates, roles, spare, pieces, steps):
-            return
+        is_enough = joined >= _JOINED_SHARE * n_members
+        if is_enough or not _exchange(candidates, roles, spare, pieces, steps):
+            return joined
 
 
 @njit(cache=True, nogil=True)

@@ -51,3 +51,9 @@ def test_a_gene_without_edges_gives_way_only_to_its_like():
     assert link(graph, [5, 5, 5, 3, 4], [0, 1, 2, 4])[0] == [0, 1, 2, 3]
     assert link(graph, [5, 5, 5, 1, 4], [0, 1, 2, 4])[0] == [0, 1, 2, 4]
     assert link(graph, [5, 5, 5, 3, 4], [0, 1, 2, 4], strong=[4])[0] == [0, 1, 2, 4]
+
+
+def test_an_island_of_the_network_does_not_hold_the_core():
+    graph = nx.Graph([(0, 1), (6, 2), (2, 7), (7, 3), (3, 8), (8, 4), (4, 9), (9, 5)])
+    genes, links = link(graph, [5] * 6 + [1] * 4, range(6))
+    assert genes == [*range(6)] and links == [7, 8, 9]
