@@ -7,7 +7,6 @@ of the tissue, and held-out samples on another scale, should not. Nothing here i
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -58,7 +57,7 @@ def row(name: str) -> Iterator[str]:
     X, y = study.X[foreign.columns], study.y
     passed, tried = Counter(), Counter()
     for fold, (train, test) in enumerate(Resampling.of(Outcome.of(y)).splits):
-        training = replace(study, X=X.iloc[train], y=y.iloc[train])
+        training = study.subset(train, X.columns)
         fitted = gp.LogisticElasticNet(max_genes=30).fit(training.X, training.y)
         model = as_saved_model(fitted, training)
         own, other = (it[model.stored_genes.index] for it in (X.iloc[test], foreign))

@@ -39,7 +39,7 @@ FAMILIES = {
     "ovarian_grade": "high",
     "tb_active_vs_other": "active",
 }
-# Cases and controls of two families that had no part in any choice of design
+# Cases and controls of two families that had no part in shaping the method
 UNSEEN = {
     "aml_karyotype": ("t(8;21)", ["inv(16)", "t(15;17)"]),
     "ovarian_histotype": ("serous", ["clear_cell", "endometrioid", "mucinous"]),
@@ -162,7 +162,7 @@ def rows(methods: dict[str, Fit], families: list[list[gp.Study]]) -> Iterator[li
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     string = gp.read_network(DATA / "networks" / "string.tsv.gz")
-    header = ["Method", "Genes", "AUC", "Overlap", "In one component", "Shuffled"]
+    header = ["Method", "Genes", "AUC", "Overlap", "Joined", "Shuffled"]
     tables = {
         "methods": (METHODS, FAMILIES),
         "defaults": (DEFAULTS, FAMILIES),

@@ -59,8 +59,8 @@ def predict(
         inputs = [model, expression, controls, *map(reading.get, ("samples", "probes", "hgnc"))]
         _check_replaceable(output, [name for name in inputs if name], force)
     saved = load_model(model)
-    covariates = list(saved.record.covariates.levels)
-    new = load_samples(expression, saved.record.preprocessing, covariates=covariates, **reading)
+    reading |= {"covariates": list(saved.record.covariates.levels), "genes": saved.genes.index}
+    new = load_samples(expression, saved.record.preprocessing, **reading)
     known = None if controls is None else [*filter(None, map(str.strip, open_text(controls)))]
     prediction = saved.predict(new.X, new.covariates, case_share=case_share, controls=known)
     table = prediction.table.round({"score": 6, "probability": 8, "coverage": 4})

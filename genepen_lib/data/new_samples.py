@@ -1,7 +1,9 @@
 """Prepare new samples as a study's were prepared, even one at a time."""
 
 import inspect
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
@@ -57,6 +59,7 @@ def load_samples(
     samples_sheet: str | None = None,
     layer: str | None = None,
     decimal: Literal[".", ","] | None = None,
+    genes: Iterable[str] = (),
 ) -> NewSamples:
     """Read unlabelled samples, and prepare them as a study's were.
 
@@ -68,12 +71,13 @@ def load_samples(
     preprocessing : ``Study.preprocessing``, or a saved model's ``record.preprocessing``. An empty
         record, as a simulated study has, takes the values as given.
     covariates : the columns of the samples' traits that the model adjusts for.
+    genes : those of the model, whose names show which way round the table is.
     scale : what the values are; by default the study's scale, unless they show another.
     expression, samples, exclude, probes, gene_column, hgnc, format, sample_column, drop_unmatched,
         expression_sheet, samples_sheet, layer, decimal : as in ``load_study``.
     """
     source, preprocessor = pick(Source, locals()), Preprocessor.from_record(preprocessing)
-    known = {name for gene, rows in preprocessor.features.items() for name in (gene, *rows)}
+    known = {*genes, *preprocessor.features, *chain(*preprocessor.features.values())}
     reading = Reading(source, ["label", *(covariates or [])], known)
     X, notes = _prepared(reading, reading.matrix, preprocessor, scale)
     found = find_covariates(reading.matrix.rows, covariates or [], reading.where, decimal)

@@ -62,6 +62,8 @@ def test_every_report_of_a_run_is_about_one_signature(cohorts):
 def test_older_settings_choose_the_signature_where_no_section_does():
     older = {"cross_validation": {"methods": ["lasso", "genepen"], "max_genes": 8, "folds": 3}}
     assert signature_section(older) == {"method": "lasso", "max_genes": 8, "cohort": None}
+    for methods, expected in (["1NN", "mlda"], "mlda"), (["Tree"], "auto"):
+        assert signature_section({"cross_validation": {"methods": methods}})["method"] == expected
     newer = older | {"signature": {"method": "auto", "n_genes": 20}}
     assert signature_section(newer) == {"method": "auto", "n_genes": 20, "cohort": None}
     for own_model in {"model": "model.json"}, {"shared_genes_only": "false"}:

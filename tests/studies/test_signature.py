@@ -1,11 +1,14 @@
+import io
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from click.testing import CliRunner
 from sklearn.metrics import roc_auc_score
 
 import genepen_lib as gp
+from genepen_lib.cli.predict import predict
 
 STUDY, COHORT = gp.demo_study(), gp.demo_study(cohort=1)
 
@@ -93,3 +96,26 @@ def test_hepsin_stays_in_the_prostate_signature(public_data):
     found = gp.find_signature(study)
     assert "HPN" in found.genes and found.joined_share >= 0.8
     assert found.table.loc[~found.table["link"], "fdr"].max() < 0.05
+
+
+def test_a_panel_scores_groups_of_its_own_samples_as_they_are():
+    study = gp.simulate_study(n_samples=60, n_genes=600, n_true_genes=10, effect=2, down_share=0)
+    shared = np.outer(
+        np.random.default_rng(0).normal(size=60), study.X.columns.isin(study.true_genes)
+    )
+    study = replace(study, X=study.X + shared)
+    panel = gp.find_signature(study, n_genes=10)
+    for seed in range(40):
+        X = study.X.sample(3 + seed % 10, random_state=seed)
+        assert panel.predict(X[panel.genes]).table["probability"].notna().all()
+
+
+def test_the_command_reads_a_panel_either_way_round(tmp_path):
+    study = gp.demo_study()
+    panel = gp.find_signature(study, n_genes=10)
+    panel.save(tmp_path / "model.json")
+    for table in study.X[panel.genes], study.X[panel.genes].T:
+        table.to_csv(tmp_path / "X.csv")
+        result = CliRunner().invoke(predict, [f"{tmp_path}/model.json", f"{tmp_path}/X.csv"])
+        scores = pd.read_csv(io.StringIO(result.stdout))["score"]
+        np.testing.assert_allclose(scores, panel.predict(study.X).table["score"], atol=1e-5)

@@ -121,12 +121,11 @@ class TrainingProfile:
             return f"the typical gene lies {amount} from its training mean (limit {limit:.2f})"
 
         tolerance = TOLERATED_SHIFT * self._training.score_sd
-        typical_sd = np.median(self._genes.sd)
-        level_error = np.hypot(self._training.level_sd, typical_sd / np.sqrt(n_genes))
+        typical_sd = np.median(self._genes.sd[counts > 0])
+        n_witnesses = n_genes if n_genes >= MIN_PROFILE else 1  # A panel's genes move together.
+        level_error = np.hypot(self._training.level_sd, typical_sd / np.sqrt(n_witnesses))
         moves_score = abs(level * self._weights[counts > 0].sum()) > tolerance
         matters = moves_score or abs(level) > TOLERATED_SHIFT * typical_sd
-        # In a small panel, one sample's level cannot be told from its score.
-        matters &= len(values) > 1 or n_genes >= MIN_PROFILE
         if matters and abs(level) > 4 * level_error * typical_chance:
             return f"all genes are shifted by {level:+.2g}"
 

@@ -274,18 +274,25 @@ def methods(comparison: Comparison, subsamples: int, nulls: NetworkNulls | None 
 
 
 def _tuning(comparison: Comparison, tuned: list[str]) -> Iterator[str]:
-    settings = comparison.models[tuned[0]].get_params()
+    settings = {method: comparison.models[method].get_params() for method in tuned}
     yield (
         f"Tuning used an inner {comparison.inner_folds}-fold cross-validation, scored by deviance"
         + " (by AUC for Connected GenePEN)" * ("connected_genepen" in tuned)
-        + (", by the one-standard-error rule." if settings.get("rule") == "1se" else ".")
+        + "."
     )
-    if settings.get("max_genes"):
-        yield f"Tuned models were limited to {settings['max_genes']} genes."
-    if settings.get("class_weight"):
-        yield "They gave the two classes equal total weight."
-    if settings.get("covariates"):
-        yield f"Covariates ({listed(settings['covariates'])}) were not penalised."
+    sharing: dict[str, list[str]] = {}  # The signature may have settings of its own.
+    for method, given in settings.items():
+        for clause, applies in (
+            ("followed the one-standard-error rule", given.get("rule") == "1se"),
+            (f"kept to at most {given.get('max_genes')} genes", given.get("max_genes")),
+            ("gave the two classes equal total weight", given.get("class_weight")),
+        ):
+            if applies:
+                sharing.setdefault(clause, []).append(method_label(method))
+    for clause, labels in sharing.items():
+        yield f"{'Tuned models' if len(labels) == len(tuned) else listed(labels)} {clause}."
+    if covariates := settings[tuned[0]].get("covariates"):
+        yield f"Covariates ({listed(covariates)}) were not penalised."
     gap = max(fit.dual_gap for method in tuned for fit in comparison.results[method])
     yield (
         f"The largest duality gap of a tuned model was {gap:.1e}. Final models were tuned and "

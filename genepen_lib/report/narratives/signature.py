@@ -1,5 +1,7 @@
 """What the signature is, in words. Whether it predicts is for the other reports to say."""
 
+import numpy as np
+
 from ...data.study import Study
 from ...methods import CONNECTED, method_label
 from ...studies.signature import Signature
@@ -44,9 +46,16 @@ def notices(signature: Signature, study: Study) -> list[str]:
         )
     if asked and len(signature.genes) < asked:
         said.append(f"The method gives only {len(signature.genes)} of the {asked} genes asked for.")
+    if len(signature.genes) > (cap := signature.settings.get("max_genes") or np.inf):
+        said.append(f"max_genes caps the method's seeds at {cap}; their modules hold more genes.")
     if study.covariates is not None and not signature.model.record.covariates.levels:
         said.append(without_covariates(method_label(signature.method)))
     return said
+
+
+def same_model(signature: Signature) -> str:
+    """The opening of a report that tests the signature as a saved model."""
+    return f"This report tests the study's signature, from {method_label(signature.method)}."
 
 
 def another_model(what: str, *settings: str) -> str:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from ...data.study import Study
 from ...errors import examples
+from ...methods import METHODS
 from ...models.saved.saved_model import SavedModel
 from ...studies.validation import Validation
 from ...wording import counted, without_covariates
@@ -22,12 +23,19 @@ _CALIBRATION = {
 }
 
 
+def _label(model: SavedModel) -> str:
+    """The method's name in the other reports, from that of its class."""
+    name = model.record.method.removesuffix("CV")
+    labels = {str(it.factory).removesuffix("CV"): it.label for it in METHODS.values()}
+    return labels.get(name, name)
+
+
 def model_description(model: SavedModel, cohort: Study) -> str:
     """What is being tested, and which classes are taken to be the same."""
     record = model.record
     covariates = list(record.covariates.levels)
     return (
-        f"The model is {record.method.removesuffix('CV')} with {counted(len(model.genes), 'gene')}"
+        f"The model is {_label(model)} with {counted(len(model.genes), 'gene')}"
         + (f" and the covariates {examples(covariates)}" if covariates else "")
         + f", fitted to {record.training.n_cases} {record.case} and {record.training.n_controls} "
         f"{record.control} samples. The second cohort's {cohort.case!r} is taken for the model's "
@@ -78,7 +86,7 @@ def measures(validation: Validation) -> pd.DataFrame:
 def findings(validation: Validation) -> list[str]:
     """The verdicts in words, with the figures that they rest on."""
     row, genes = validation.summary.iloc[0], validation.genes
-    n_samples = len(validation.samples)
+    name, n_samples = _label(validation.model), len(validation.samples)
     scored = f"{row['n_scored']} of {n_samples}" if row["n_scored"] < n_samples else n_samples
     simulated = validation.cohort.true_genes is not None
     measured = f"All {len(genes)} genes of the model were measured"
@@ -88,7 +96,7 @@ def findings(validation: Validation) -> list[str]:
             f"{genes.loc[~genes['measured'], 'importance'].sum():.0%} of its weight, were missing"
         )
     return [
-        f"On {scored} {'simulated ' * simulated}samples of a second cohort, {row['method']} has an "
+        f"On {scored} {'simulated ' * simulated}samples of a second cohort, {name} has an "
         f"AUC of {row['auc']:.2f} (95% interval {row['auc_low']:.2f} to {row['auc_high']:.2f}). "
         + _VERDICTS[validation.verdict],
         _calibration(validation),

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ...methods import find_method
 from .schema import SIGNATURE, Notebook
 
 _INHERITED = ("max_genes", "rule", "class_weight", "inner_folds")
@@ -24,8 +25,8 @@ def signature_section(document: Mapping[str, Any]) -> dict[str, Any]:
         for name in (SIGNATURE, "cross_validation", "validation")
     )
     found = {key: compared[key] for key in _INHERITED if key in compared}
-    if isinstance(methods := compared.get("methods"), list) and methods:
-        found["method"] = methods[0]
+    if isinstance(methods := compared.get("methods"), list):
+        found["method"] = next(filter(_is_linear, methods), "auto")
     if own.get("n_genes") is not None:
         found.pop("max_genes", None)
     if (
@@ -34,3 +35,10 @@ def signature_section(document: Mapping[str, Any]) -> dict[str, Any]:
     ):
         found["cohort"] = validation.get("cohort")
     return found | dict(own)
+
+
+def _is_linear(method: object) -> bool:
+    from ...models.base import LinearGeneClassifier  # Slow to load, and most commands need none
+
+    estimator = find_method(str(method)).estimator_class
+    return isinstance(estimator, type) and issubclass(estimator, LinearGeneClassifier)
