@@ -12,7 +12,7 @@ from ...solvers.glm.path import PathSolution
 from ...solvers.glm.penalties import elastic_net_penalty
 from ...solvers.graph.inclusion import network_support
 from ...solvers.graph.linking import Candidates, link_genes
-from ...stats.gene_merits import balanced_choice, fit_mixture, own_merits
+from ...stats.gene_merits import Mixture, balanced_choice, fit_mixture, own_merits
 from ...stats.gene_scores import effective_sample_size, score_genes
 from ..base import GeneEstimator, TrainingData
 from .base import fixed
@@ -82,16 +82,26 @@ class ScoredSamples:
         self.z = scores.z(scores.effects)
         self._cleared = self.z if adjacency is None else scores.cleared_z(adjacency)
 
+    @cached_property
+    def _own_network(self) -> tuple[Floats, Mixture]:
+        return self._support(self.adjacency)
+
+    def _support(self, adjacency: sparse.csr_array | None) -> tuple[Floats, Mixture]:
+        """What each gene's neighbours add to its log odds, and how much that counts."""
+        if adjacency is None:
+            return np.zeros(len(self.z)), fit_mixture(self.z)
+        support = network_support(adjacency, self._cleared)
+        return support, fit_mixture(self._cleared, support)
+
     def rank(self, adjacency: sparse.csr_array | None) -> Ranking:
         """A gene's merit is its evidence, in units of z, times its reliability."""
         is_strong = np.abs(self.z) > -ndtri(0.025 / len(self.z))  # By Bonferroni's rule
-        signs, support = np.sign(np.where(is_strong, self.z, self.own.z)), np.zeros(len(self.z))
-        if adjacency is None:
-            mixture = fit_mixture(self.z)
-        else:
-            support = network_support(adjacency, self._cleared)
-            mixture = fit_mixture(self._cleared, support)
-        own = (1 - mixture.weight) * np.abs(self.own.z) + mixture.weight * self._cleared * signs
+        signs = np.sign(np.where(is_strong, self.z, self.own.z))
+        is_own = adjacency is self.adjacency
+        support, mixture = self._own_network if is_own else self._support(adjacency)
+        # A rewired network gets the same scores as the real one, so that only its wiring differs.
+        share = 0.0 if adjacency is None else self._own_network[1].weight
+        own = (1 - share) * np.abs(self.own.z) + share * self._cleared * signs
         evidence = np.maximum(own + mixture.weight * support / mixture.shift, 1e-6 * signs**2)
         candidates = Candidates(evidence * self.own.reliability, signs.astype(np.int8), is_strong)
         clearest = np.flatnonzero(is_strong)[np.argsort(-np.abs(self.z[is_strong]), kind="stable")]
