@@ -12,6 +12,9 @@ data:
   min_score: 700
   hgnc: hgnc
 
+signature:  # The one model that the reports are about
+  n_genes: 20
+
 cross_validation:
   folds: 5
   repeats: 3
