@@ -25,7 +25,7 @@ import genepen_lib as gp
 from genepen_lib.data.missing import imputed
 from genepen_lib.parallel import run_tasks
 from genepen_lib.stats.auc import auc
-from genepen_lib.stats.connectivity import component_labels
+from genepen_lib.stats.connectivity import largest_component_share
 from genepen_lib.stats.two_sample import class_moments
 from genepen_lib.studies.fitting import fit_on, make_estimator
 
@@ -125,11 +125,8 @@ def measure(fit: Fit, studies: list[gp.Study]) -> dict[str, float]:
 
     def joined(genes: np.ndarray, links: list[str]) -> float:
         network = studies[0].network
-        drawn = np.r_[np.flatnonzero(genes), network.genes.get_indexer(links)]
-        return (
-            np.bincount(component_labels(network.adjacency, drawn)[: genes.sum()]).max()
-            / genes.sum()
-        )
+        rows = np.flatnonzero(genes), network.genes.get_indexer(links)
+        return largest_component_share(network.adjacency, *rows)
 
     return {
         "auc": mean_auc(fits),

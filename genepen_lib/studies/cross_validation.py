@@ -110,7 +110,8 @@ def nested_cross_validation(
             left_out[name] = str(refusal)
         else:
             raise refusal
-    if signature is not None:  # The whole study may fill more inner folds than a training set.
+    # The whole study may fill more inner folds than a training set.
+    if signature is not None and signature.settings.get("cv", TUNING_FOLDS) > smallest:
         by_method[signature.method][0] = fit_on(signature.estimator(), study)
     return Comparison(
         study=study,

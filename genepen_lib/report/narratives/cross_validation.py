@@ -5,13 +5,14 @@ from collections.abc import Iterator
 import networkx as nx
 import pandas as pd
 
-from ...methods import COVARIATES_ONLY, method_label
+from ...methods import CONNECTED, COVARIATES_ONLY, method_label
 from ...studies.comparison import Comparison
 from ...studies.gene_tables import subnetwork_graph
 from ...studies.nulls import NetworkNulls
 from ...studies.signature import MOST_GENES_DRAWN
 from ...wording import counted, listed, with_interval, without_covariates
 from . import nulls as of_nulls
+from . import signature as of_signature
 
 FEW_SAMPLES = 15  # In the smaller class
 RECURRING = 0.5  # Share of the subsamples
@@ -174,17 +175,8 @@ def notices(comparison: Comparison, folds: int) -> list[str]:
 
 def figure_caption(comparison: Comparison, genes: pd.DataFrame) -> str:
     """The main figure's caption, naming only the marks that it shows."""
-    study = comparison.study
     drawn = genes[genes["method"].isin(comparison.featured_methods)]
-    caption = (
-        f"Red genes are higher in {study.case} than in {study.control}, blue genes lower. "
-        "A dark border marks a false discovery rate (FDR) under 0.05, in the same samples."
-    )
-    if drawn["link"].any():
-        caption += " A dashed border marks a link, which has no weight."
-    if "frequency" in drawn:
-        caption += " The fuller the dial, the more often the gene was chosen again in refits."
-    return caption
+    return of_signature.caption(comparison.study, drawn)
 
 
 def connectivity_sentences(comparison: Comparison) -> str:
@@ -206,7 +198,7 @@ def connectivity_sentences(comparison: Comparison) -> str:
             "proportion to the network's largest degree, so in a network with hubs it hardly "
             "favours neighbours."
         )
-    if "connected_genepen" in shares:
+    if CONNECTED in shares:
         text += " Connected GenePEN adds links, so its share is no evidence in itself."
     return text
 
@@ -277,7 +269,7 @@ def _tuning(comparison: Comparison, tuned: list[str]) -> Iterator[str]:
     settings = {method: comparison.models[method].get_params() for method in tuned}
     yield (
         f"Tuning used an inner {comparison.inner_folds}-fold cross-validation, scored by deviance"
-        + " (by AUC for Connected GenePEN)" * ("connected_genepen" in tuned)
+        + " (by AUC for Connected GenePEN)" * (CONNECTED in tuned)
         + "."
     )
     sharing: dict[str, list[str]] = {}  # The signature may have settings of its own.
@@ -303,7 +295,7 @@ def _tuning(comparison: Comparison, tuned: list[str]) -> Iterator[str]:
 
 _ORIGINS = {
     "genepen": "GenePEN's objective was solved as printed by Vlassis & Glaab (2015).",
-    "connected_genepen": "Connected GenePEN is genepen's own extension; its search is a heuristic.",
+    CONNECTED: "Connected GenePEN is genepen's own extension; its search is a heuristic.",
     "correlation_pen": "Correlation PEN (after Lorbert et al. 2010) used squared correlations.",
     "graph_pen": "Graph PEN (after Lorbert & Ramadge 2013) used genepen's own penalty matrix.",
     "network_lasso": "The network lasso is Li & Li's (2008).",

@@ -1,6 +1,7 @@
 """What the signature is, in words. Whether it predicts is for the other reports to say."""
 
 import numpy as np
+import pandas as pd
 
 from ...data.study import Study
 from ...methods import CONNECTED, method_label
@@ -63,13 +64,17 @@ def another_model(what: str, *settings: str) -> str:
     return f"{what} is not about the study's signature, because it sets {listed(settings)}."
 
 
-def caption(signature: Signature) -> str:
-    """The figure's caption."""
-    study = signature.study
-    return (
-        f"Red genes are higher in {study.case} than in {study.control}, blue genes lower. A dark "
-        "border marks a false discovery rate (FDR) under 0.05, in the same samples."
-    ) + " A dashed border marks a link, which has no weight." * bool(len(signature.links))
+def caption(study: Study, genes: pd.DataFrame) -> str:
+    """Of a subnetwork of these rows of a gene table, naming only the marks that it shows."""
+    text = (
+        f"Red genes are higher in {study.case} than in {study.control}, blue genes lower. "
+        "A dark border marks a false discovery rate (FDR) under 0.05, in the same samples."
+    )
+    if genes["link"].any():
+        text += " A dashed border marks a link, which has no weight."
+    if "frequency" in genes:
+        text += " The fuller the dial, the more often the gene was chosen again in refits."
+    return text
 
 
 def methods(signature: Signature) -> str:
