@@ -61,7 +61,8 @@ def _accuracy(comparison: Comparison) -> Iterator[str]:
             f"(95% interval {interval}), where 0.5 is chance and 1 is perfect."
         )
     if not comparison.genes_predict:
-        yield "Its genes are not shown to predict: they are leads at best, not biomarkers."
+        whose = f"{method_label(comparison.gene_methods[0])}'s"
+        yield f"{whose} genes are not shown to predict: they are leads at best, not biomarkers."
     smallest = study.outcome.informative_size
     if smallest < FEW_SAMPLES:
         units = study.outcome.units
@@ -99,8 +100,8 @@ def _recurring_genes(comparison: Comparison, chosen: pd.DataFrame) -> Iterator[s
         leaders = recurring.sort_values("frequency", ascending=False, kind="stable")["gene"]
         yield (
             "In refits on random halves of the samples, "
-            f"{len(recurring)} of its {len(chosen)} genes are chosen at least half the time, "
-            f"led by {listed(leaders[:5])}."
+            f"{len(recurring)} of its {len(chosen)} genes {'is' if len(recurring) == 1 else 'are'} "
+            f"chosen at least half the time, led by {listed(leaders[:5])}."
         )
         if not comparison.genes_predict:
             yield "Halves share the study's chance patterns, so genes recur even in pure noise."
