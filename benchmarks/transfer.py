@@ -47,7 +47,7 @@ UNSEEN = {
 Fit = Callable[[gp.Study], tuple[np.ndarray, list[str]]]  # Weights per SD, and links
 
 
-def load_family(name: str, network: gp.Network) -> list[gp.Study]:
+def load_family(name: str, network: gp.Network, cut: bool = True) -> list[gp.Study]:
     case, controls = UNSEEN.get(name) or (FAMILIES[name], [])
     studies = []
     for folder in sorted((DATA / "cohorts" / name).iterdir()):
@@ -56,7 +56,7 @@ def load_family(name: str, network: gp.Network) -> list[gp.Study]:
         files = folder / "expression.tsv.gz", folder / "samples.tsv"
         studies.append(gp.load_study(*files, case=case, control=control, network=network))
     shared = reduce(pd.Index.intersection, (study.X.columns for study in studies))
-    return [study.subset(genes=shared) for study in studies]
+    return [study.subset(genes=shared) for study in studies] if cut else studies
 
 
 def standardized(study: gp.Study) -> np.ndarray:

@@ -2,6 +2,7 @@ from . import literature as literature
 from . import plot as plot
 from . import report as report
 from . import simulate as simulate
+from .data.cohorts import combine as combine
 from .data.genes.gene_sets import read_gmt as read_gmt
 from .data.genes.gene_sets import write_gmt as write_gmt
 from .data.genes.identifiers import read_hgnc as read_hgnc
@@ -11,6 +12,7 @@ from .data.networks.alignment import as_network as as_network
 from .data.networks.network import Network as Network
 from .data.new_samples import load_samples as load_samples
 from .data.outcome import Outcome as Outcome
+from .data.simulate.studies import demo_cohorts as demo_cohorts
 from .data.simulate.studies import demo_study as demo_study
 from .data.simulate.studies import simulate_study as simulate_study
 from .data.study import Study as Study
@@ -60,11 +62,16 @@ from .plot.network.figure import plot_subnetwork as plot_subnetwork
 from .plot.network.view import network_view as network_view
 from .stats.differential import differential_expression as differential_expression
 from .stats.enrichment import enrich as enrich
+from .stats.meta_analysis import AcrossCohorts as AcrossCohorts
 from .stats.metrics import Metric as Metric
 from .stats.overview import Overview as Overview
 from .stats.set_differences import gene_set_test as gene_set_test
 from .studies.chosen_genes import ChosenGenes as ChosenGenes
 from .studies.chosen_genes import choose_genes as choose_genes
+from .studies.cohorts import LeftOutCohorts as LeftOutCohorts
+from .studies.cohorts import MetaAnalysis as MetaAnalysis
+from .studies.cohorts import leave_cohorts_out as leave_cohorts_out
+from .studies.cohorts import meta_analysis as meta_analysis
 from .studies.comparison import Comparison as Comparison
 from .studies.cross_validation import nested_cross_validation as nested_cross_validation
 from .studies.enrichment import Enrichment as Enrichment
@@ -88,6 +95,8 @@ from .studies.signature import Signature as Signature
 from .studies.signature import find_signature as find_signature
 from .studies.signature import shared_genes as shared_genes
 from .studies.validation import Validation as Validation
+from .studies.validation import across_cohorts as across_cohorts
 from .studies.validation import fit_for_cohort as fit_for_cohort
 from .studies.validation import load_cohort as load_cohort
+from .studies.validation import load_cohorts as load_cohorts
 from .studies.validation import validate as validate

@@ -8,6 +8,10 @@ class InputError(ValueError):
     """A file, table or setting cannot be used. The message names the cause."""
 
 
+class OneClassError(InputError):
+    """All samples have the same outcome, so there is nothing to tell apart."""
+
+
 class SeparationWarning(UserWarning):
     """Unpenalised features separate the training classes, so their weights' size is arbitrary."""
 

@@ -23,3 +23,6 @@ if not TYPE_CHECKING:
 
 # The arguments of ``load_study``, checked as the ``data`` section is.
 StudySection = Annotated[dict, "study section"]
+# Some of them, for one cohort. What it leaves out is taken from the section around it.
+CohortSection = Annotated[dict, "cohort section"]
+SEVERAL_COHORTS = "For several, list each under `cohorts`, as in `london: {expression: GSE19439}`."

@@ -3,6 +3,7 @@ seed: 0
 data: simulated
 
 cross_validation: {}
+cohorts: {}  # The study and two more cohorts, on other platforms
 modules: {}
 enrichment: {}
 validation: {}

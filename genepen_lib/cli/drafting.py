@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..data.io.downloads import is_download_name
@@ -9,16 +10,42 @@ from ..data.io.expression_files import read_expression
 from ..data.io.files import file_type, find_file
 from ..data.io.matrix import Matrix
 from ..data.io.sample_tables import read_samples
+from ..data.io.tables import unique_names
 from ..data.scaling import SCALE_WORDS, detect_scale
+from ..errors import InputError
 from ..parameter_types import InputFile
 from .drafted_classes import UNDECIDED, class_lines, quoted
 
 
-def draft_data_section(source: InputFile, folder: Path = Path()) -> str:
+def draft_data_section(sources: Sequence[InputFile], folder: Path = Path()) -> str:
     """Commented YAML that lists the candidate labels, with paths relative to ``folder``.
 
-    What is not sure is left as ``???``, which a run refuses.
+    What is not sure is left as ``???``, which a run refuses. Several sources become ``cohorts``.
     """
+    if len(sources) == 1:
+        lines = _cohort_lines(sources[0], folder)
+    else:
+        lines = ["cohorts:  # Settings beside this one hold for all of them"]
+        for name, source in zip(_cohort_names(sources), sources, strict=True):
+            lines += [f"  {quoted(name)}:", *(f"    {it}" for it in _cohort_lines(source, folder))]
+    lines += [
+        '# network: "string:9606"  # Needed by network methods: a download, or a file of edges',
+        "# hgnc: hgnc  # Reconciles human symbols, Entrez ids and Ensembl ids",
+    ]
+    return "data:\n" + "".join(f"  {_printable(line)}\n" for line in lines)
+
+
+def _cohort_names(sources: Sequence[InputFile]) -> list[str]:
+    """The files' names or, if those repeat, their folders'."""
+    paths = [Path(source).absolute() for source in sources]
+    if len(set(paths)) < len(paths):
+        raise InputError("--from names the same cohort twice.")
+    names = [path.name.partition(".")[0].removesuffix("_series_matrix") for path in paths]
+    folders = [path.parent.name for path in paths]
+    return unique_names(folders if len(set(folders)) > len(set(names)) else names)
+
+
+def _cohort_lines(source: InputFile, folder: Path) -> list[str]:
     matrix = read_expression(source)
     if not matrix.oriented and len(matrix.rows) > len(matrix.columns):
         matrix = matrix.transposed()
@@ -44,12 +71,7 @@ def draft_data_section(source: InputFile, folder: Path = Path()) -> str:
     lines += class_lines(traits)
 
     table = None if downloaded else _beside(path, rf"probe|\.chip$|^{matrix.platform}\b")
-    lines += [f"probes: {written(table)}"] if table else _probe_lines(matrix, downloaded)
-    lines += [
-        '# network: "string:9606"  # Needed by network methods: a download, or a file of edges',
-        "# hgnc: hgnc  # Reconciles human symbols, Entrez ids and Ensembl ids",
-    ]
-    return "data:\n" + "".join(f"  {_printable(line)}\n" for line in lines)
+    return lines + ([f"probes: {written(table)}"] if table else _probe_lines(matrix, downloaded))
 
 
 def _probe_lines(matrix: Matrix, downloaded: bool) -> list[str]:

@@ -70,17 +70,18 @@ def run(
 @click.argument("folder", type=Folder)
 @click.option(
     "--from",
-    "source",
+    "sources",
+    multiple=True,
     metavar="FILE|ACCESSION",
-    help="Draft the data section for this expression file or GEO accession.",
+    help="Draft the data section for this expression file or GEO accession. Repeat it for cohorts.",
 )
 @click.option("--notebooks", is_flag=True, help="Also copy the notebooks, to edit their code.")
-def init(folder: Path, source: str | None, notebooks: bool) -> None:
+def init(folder: Path, sources: tuple[str, ...], notebooks: bool) -> None:
     """Start a study with a commented parameter file, to edit."""
     from ..data.io.writing import write_text
     from .scaffold import study_files
 
-    for path, text in study_files(folder, source, notebooks).items():
+    for path, text in study_files(folder, sources, notebooks).items():
         if path.exists():
             click.echo(f"Kept {path} as it was")
         else:

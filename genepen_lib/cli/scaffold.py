@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..errors import InputError
@@ -35,15 +36,16 @@ data: simulated  # A built-in study. For your own, replace this line with those 
 """
 
 
-def study_files(folder: Path, source: str | None, with_notebooks: bool) -> dict[Path, str]:
-    """The text of each file for ``folder``, with ``data`` drafted from a file or accession."""
+def study_files(folder: Path, sources: Sequence[str], with_notebooks: bool) -> dict[Path, str]:
+    """The text of each file for ``folder``, with ``data`` drafted from files or accessions."""
     parameter_file, notebooks, data = folder / "params.yaml", find_notebooks(), SIMULATED_DATA
-    if source:
+    running = [FIRST_NOTEBOOK, *["cohorts"] * (len(sources) > 1)]
+    if sources:
         if parameter_file.exists():
             raise InputError(f"{parameter_file} exists and was left alone. Choose another folder.")
         from .drafting import draft_data_section  # Late, because it imports pandas
 
-        data = draft_data_section(source, folder)
+        data = draft_data_section(sources, folder)
     text = "\n".join(
         [
             INTRODUCTION,
@@ -51,9 +53,9 @@ def study_files(folder: Path, source: str | None, with_notebooks: bool) -> dict[
             data,
             '# Each notebook with a section runs. To add one, remove the "# " before its name.\n',
             *(
-                _section(name, notebook)
+                _section(name, notebook, name in running)
                 for name in sorted(
-                    notebooks, key=lambda name: (name != SIGNATURE, name != FIRST_NOTEBOOK)
+                    notebooks, key=lambda name: (name != SIGNATURE, name not in running)
                 )
                 if "output_dir" in (notebook := read_notebook(notebooks[name])).parameters
             ),
@@ -64,10 +66,10 @@ def study_files(folder: Path, source: str | None, with_notebooks: bool) -> dict[
     return {parameter_file: text, **copies}
 
 
-def _section(name: str, notebook: Notebook) -> str:
+def _section(name: str, notebook: Notebook, runs: bool) -> str:
     settings = "".join(_setting(key, it) for key, it in notebook.own_parameters.items())
     section = f"{name}:  # {notebook.title}\n" + textwrap.indent(settings, "  ")
-    return section if name == FIRST_NOTEBOOK else textwrap.indent(section, "# ")
+    return section if runs else textwrap.indent(section, "# ")
 
 
 def _setting(name: str, parameter: Parameter) -> str:

@@ -1,13 +1,15 @@
 """Load a study: expression, samples and network, matched by name."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import fields
 from typing import Any, Literal, TypeVar
 
 import pandas as pd
 
-from ..errors import InputError
-from ..parameter_types import Count, InputFile, Share
+from ..checks import check_choice
+from ..errors import InputError, OneClassError
+from ..parameter_types import CohortSection, Count, InputFile, Share
+from .cohorts import combine
 from .genes.identifiers import Change
 from .genes.probes import Probes, assign_genes, drop_mostly_missing
 from .io.expression_files import Expression, Format, drop_tallies
@@ -23,12 +25,14 @@ from .scaling import Scale, detect_scale
 from .study import Study
 
 Group = TypeVar("Group", Source, TraitColumns, NetworkSource, Preparation)
+NOT_PER_COHORT = {"cohorts", *(it.name for it in fields(NetworkSource))} - {"format", "decimal"}
 
 
 def load_study(
-    expression: Expression,
+    expression: Expression | None = None,
     samples: Samples | None = None,
     *,
+    cohorts: dict[str, CohortSection] | None = None,
     label: str | None = None,
     case: Classes | None = None,
     control: Classes | None = None,
@@ -72,6 +76,8 @@ def load_study(
         such as ``GSE7621``, a DataFrame or an AnnData object.
     samples : a table with a row per sample, a CLS file or a Series of labels. It may be left out
         if ``expression`` holds the traits.
+    cohorts : several cohorts by name, each with its own arguments, to ``combine``. The arguments
+        given beside them hold for all, and only those may concern the network.
     label : the column of classes; by default the one called "label".
     case, control : the class, or classes, on each side. Naming ``control`` leaves others out.
     label_pattern, groups_pattern : a regular expression that takes the value out of longer text.
@@ -104,18 +110,47 @@ def load_study(
     layer : the AnnData layer to read, or "raw"; by default ``X``.
     decimal : the decimal mark, if the files leave it in doubt.
     """
-    source, traits, network_source, preparation = grouped(locals())
+    given = dict(locals())
+    if cohorts is None:
+        return _read_study(given, pick(NetworkSource, given))
+    return combine(*read_cohorts(given, _read_study))
+
+
+def _read_study(given: Mapping[str, Any], network_source: NetworkSource) -> Study:
+    source, traits, preparation = grouped(given)
     return build_study(Reading(source, traits.names), traits, network_source, preparation)
 
 
-def grouped(given: Mapping[str, Any]) -> tuple[Source, TraitColumns, NetworkSource, Preparation]:
-    """All the arguments of ``load_study``, in their groups."""
-    return (
-        pick(Source, given),
-        pick(TraitColumns, given),
-        pick(NetworkSource, given),
-        pick(Preparation, given),
-    )
+def read_cohorts(
+    given: Mapping[str, Any], read: Callable[[Mapping[str, Any], NetworkSource], Study]
+) -> tuple[dict[str, Study], list[str]]:
+    """Each cohort's study from all arguments of ``load_study``, and why any was left out."""
+    cohorts, network_source = given["cohorts"], pick(NetworkSource, given)
+    if not isinstance(cohorts, Mapping) or not all(
+        isinstance(c, Mapping) for c in cohorts.values()
+    ):
+        raise InputError("`cohorts` must give each cohort's settings under its name.")
+    studies, cautions = {}, []
+    for name, own in cohorts.items():
+        try:
+            for setting in own:
+                if setting in NOT_PER_COHORT:
+                    raise InputError(f"`{setting}` holds for all cohorts: set it beside `cohorts`.")
+                check_choice("A setting", setting, given)
+            studies[str(name)] = read({**given, **own}, network_source)
+        except OneClassError as error:
+            cautions.append(
+                f"The cohort {name!r} is left out, because in one class nothing tells the class "
+                f"from the platform. {error}"
+            )
+        except InputError as error:
+            raise InputError(f"In the cohort {name!r}: {error}") from error
+    return studies, cautions
+
+
+def grouped(given: Mapping[str, Any]) -> tuple[Source, TraitColumns, Preparation]:
+    """The arguments of ``load_study`` that a cohort has to itself, in their groups."""
+    return pick(Source, given), pick(TraitColumns, given), pick(Preparation, given)
 
 
 def pick(group: type[Group], given: Mapping[str, Any]) -> Group:
@@ -135,7 +170,7 @@ def build_study(
     refuse_failures(failed_samples(values, matrix.rows.index, features, are_counts), matrix.name)
     counts = {"samples_read": reading.n_samples, "rows_read": len(features)}
 
-    network, renamed = network_source.read(), list[Change]()
+    network, renamed = network_source.whole, list[Change]()
     if network is not None and reading.hgnc is not None:
         network, renamed = rename_genes(network, reading.hgnc)
     entries = reading.gene_entries(matrix, None if network is None else network.genes, notes)

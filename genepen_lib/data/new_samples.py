@@ -1,8 +1,9 @@
 """Prepare new samples as a study's were prepared, even one at a time."""
 
 import inspect
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import chain
 from typing import Any, Literal
 
@@ -15,7 +16,8 @@ from .genes.probes import Probes, assign_genes
 from .io.expression_files import Expression, Format, drop_tallies
 from .io.matrix import Matrix
 from .io.sample_tables import Samples
-from .loading import build_study, grouped, load_study, pick
+from .loading import build_study, grouped, load_study, pick, read_cohorts
+from .networks.source import NetworkSource
 from .preprocessing import Preprocessor
 from .reading import Reading, Source
 from .samples.quality import describe_failures, failed_samples
@@ -84,17 +86,32 @@ def load_samples(
     return NewSamples(X, found, notes)
 
 
-def load_like(preprocessing: dict[str, Any], **arguments: Any) -> Study:
-    """``load_study(**arguments)``, with the expression prepared as ``preprocessing`` records."""
+def load_like(
+    preprocessing: dict[str, Any], **arguments: Any
+) -> tuple[dict[str, Study], list[str]]:
+    """``read_cohorts`` for arguments of ``load_study``, prepared as ``preprocessing`` records.
+
+    Without ``cohorts`` there is one, whose name is empty.
+    """
     call = inspect.signature(load_study).bind(**arguments)
     call.apply_defaults()
-    source, traits, network_source, preparation = grouped(call.arguments)
+    given, read = call.arguments, partial(_read_like, preprocessing)
+    if given["cohorts"] is None:
+        return {"": read(given, pick(NetworkSource, given))}, []
+    return read_cohorts(given, read)
+
+
+def _read_like(
+    preprocessing: dict[str, Any], given: Mapping[str, Any], network_source: NetworkSource
+) -> Study:
+    source, traits, preparation = grouped(given)
     reading = Reading(source, traits.names)
     spare = replace(reading.matrix, values=np.copy(reading.matrix.values))
     # Failed samples and copies show best on all the cohort's genes, of which a model keeps few.
     study = build_study(reading, traits, network_source, preparation)
     X, notes = _prepared(reading, spare, Preprocessor.from_record(preprocessing), preparation.scale)
-    return study.with_expression(X.loc[study.X.index], notes=notes, preprocessing=preprocessing)
+    # The record describes the training input's scale; the cohort's own is in its notes.
+    return study.with_expression(X.loc[study.X.index], notes=notes, preprocessing={})
 
 
 def _prepared(

@@ -33,21 +33,27 @@ class Outcome:
 
     Attributes
     ----------
-    values : 1 for a case and 0 for a control. Folds are stratified by them.
+    values : 1 for a case and 0 for a control.
     patients : each sample's patient, numbered from 0.
+    strata : each sample's cohort, numbered from 0. Samples are compared within cohorts only.
     case, control : the names of the classes.
     """
 
     values: NDArray[np.intp]
     patients: NDArray[np.intp]
+    strata: NDArray[np.intp]
     case: str = "case"
     control: str = "control"
 
     @classmethod
-    def of(cls, y: ArrayLike, groups: ArrayLike | None = None, *names: str) -> Self:
-        """From labels, the patient of each sample, and the names of case and control."""
+    def of(
+        cls, y: ArrayLike, groups: ArrayLike | None = None, *names: str, strata: Any = None
+    ) -> Self:
+        """From labels, the patient of each sample, the names of case and control, and cohorts."""
         values = np.asarray(y, dtype=np.intp)
-        return cls(values, number_patients(groups, len(values)), *names)
+        codes = np.zeros(len(values)) if strata is None else np.asarray(strata)
+        codes = pd.factorize(codes, use_na_sentinel=False)[0]
+        return cls(values, number_patients(groups, len(values)), codes, *names)
 
     def __len__(self) -> int:
         return len(self.values)
@@ -55,7 +61,37 @@ class Outcome:
     def __getitem__(self, rows: Any) -> Self:
         values = self.values[rows]
         patients = number_patients(self.patients[rows], len(values))
-        return replace(self, values=values, patients=patients)
+        return replace(self, values=values, patients=patients, strata=self.strata[rows])
+
+    @property
+    def pooled(self) -> Self:
+        """The same, as if of one cohort."""
+        return replace(self, strata=np.zeros_like(self.strata))
+
+    @property
+    def stratum_rows(self) -> list[NDArray[np.intp]]:
+        """The positions of each cohort's samples."""
+        return [np.flatnonzero(self.strata == code) for code in np.unique(self.strata)]
+
+    @property
+    def codes(self) -> NDArray[np.intp]:
+        """A number for each sample's class. Folds share them out evenly, and copies agree in it."""
+        return self.values
+
+    @property
+    def paired_patients(self) -> NDArray[np.intp]:
+        """The patients who have samples of both classes."""
+        return np.intersect1d(*(self.patients[self.values == label] for label in (0, 1)))
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """How many samples there are of each kind."""
+        return {"cases": int(self.values.sum()), "controls": int((1 - self.values).sum())}
+
+    @property
+    def is_informative(self) -> bool:
+        """Whether scores can be judged on it: whether some cohort has both classes."""
+        return any(np.ptp(self.values[rows]) > 0 for rows in self.stratum_rows)
 
     @property
     def labels(self) -> NDArray[np.str_]:
@@ -79,11 +115,13 @@ class Outcome:
         return "samples" if self.patients.max() + 1 == len(self) else "independent samples"
 
     def permuted(self, rng: np.random.Generator) -> Self:
-        """Shuffled within each patient who has both classes, and between the other patients."""
+        """Shuffled within each patient who has both classes, and between a cohort's others."""
         patients = self.patients
         shares = np.bincount(patients, self.values) / np.bincount(patients)
         mixed = (shares > 0) & (shares < 1)
-        shares[~mixed] = rng.permutation(shares[~mixed])
+        for rows in self.stratum_rows:
+            plain = np.setdiff1d(patients[rows], np.flatnonzero(mixed))
+            shares[plain] = rng.permutation(shares[plain])
         values = np.where(mixed[patients], self.values, shares[patients]).astype(np.intp)
         for patient in np.flatnonzero(mixed):
             values[patients == patient] = rng.permutation(values[patients == patient])

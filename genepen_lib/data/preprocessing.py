@@ -292,6 +292,14 @@ _AS_GIVEN = {
 }
 
 
+def record_of_cohorts(genes: list[str]) -> dict[str, Any]:
+    """The record of combined cohorts. It brings new samples of any platform to a log scale."""
+    scale = "each cohort's log values, centred by gene and divided by its median gene's SD"
+    features = {gene: [gene] for gene in genes}
+    changes = {"transform": scale, "n_rows": len(genes), "features": features}
+    return Preprocessor.from_record(_AS_GIVEN | changes).record
+
+
 def cut_preprocessing(preprocessing: dict[str, Any], genes: list[str]) -> dict[str, Any]:
     """The part of a study's record that is needed to prepare these genes."""
     if "features" not in preprocessing or preprocessing["standardize_samples"]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..checks import check_choice
 from ..errors import InputError, examples
-from ..parameter_types import InputFile
+from ..parameter_types import SEVERAL_COHORTS, InputFile
 from .genes.identifiers import GeneNames, read_hgnc
 from .genes.probes import Probes, own_entries, read_probes
 from .io import sample_tables
@@ -38,6 +38,8 @@ class Source:
     decimal: Literal[".", ","] | None
 
     def __post_init__(self) -> None:
+        if self.expression is None or isinstance(self.expression, list | tuple):
+            raise InputError(f"`expression` must be given, as one file. {SEVERAL_COHORTS}")
         check_choice("format", self.format, get_args(Format))
         check_choice("decimal", self.decimal or ".", (".", ","))
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..errors import InputError, examples
+from ..errors import InputError, OneClassError, examples
 from .networks.alignment import as_network
 from .networks.network import Network
 from .outcome import Outcome
@@ -42,6 +42,8 @@ class Study:
         network, ``network_genes``, ``network_edges`` and ``shared_genes`` (in matrix and network).
     identifiers : those that were renamed, lost or ambiguous. Its columns are ``source``,
         ``identifier``, ``status`` and ``detail``.
+    cohorts : the cohort of each sample, in a study from ``combine``. Cohorts are batches too.
+    cautions : what a reader must know of how the cohorts were combined, in sentences.
     """
 
     X: pd.DataFrame
@@ -57,6 +59,8 @@ class Study:
     preprocessing: dict[str, Any] = field(default_factory=dict)
     counts: dict[str, int] = field(default_factory=dict)
     identifiers: pd.DataFrame | None = None
+    cohorts: pd.Series | None = None
+    cautions: tuple[str, ...] = ()
     # Carried along by ``replace``, so that new labels do not screen the matrix again.
     _screening: Screening | None = field(default=None, kw_only=True)
 
@@ -69,9 +73,11 @@ class Study:
             put("X", numeric_matrix(self.X))
         samples = self.X.index
         put("y", _labels(self.y, samples, self.case, self.control))
-        for name in ("groups", "batch"):
+        for name in ("groups", "batch", "cohorts"):
             if getattr(self, name) is not None:
                 put(name, _column(getattr(self, name), name, samples))
+        if self.batch is None:
+            put("batch", self.cohorts)
         if self.covariates is not None:
             put("covariates", pd.DataFrame(by_sample(self.covariates, "covariates", samples)))
         if self.groups is not None and self.groups.isna().any():
@@ -86,7 +92,16 @@ class Study:
     @cached_property
     def outcome(self) -> Outcome:
         """The classes, with their names and each sample's patient."""
-        return Outcome.of(self.y, self.groups, self.case, self.control)
+        return Outcome.of(self.y, self.groups, self.case, self.control, strata=self.cohorts)
+
+    @property
+    def cohort_rows(self) -> dict[str, NDArray[np.intp]]:
+        """The positions of each cohort's samples, by its name."""
+        if self.cohorts is None:
+            raise InputError(
+                "The study has one cohort. Give several as `cohorts`, or `combine` them."
+            )
+        return {str(name): np.flatnonzero(self.cohorts == name) for name in self.cohorts.unique()}
 
     @property
     def patients(self) -> NDArray[np.intp]:
@@ -96,8 +111,13 @@ class Study:
     def subset(self, samples: Any = None, genes: Any = None) -> Self:
         """The study of some samples and genes, each given as names, positions or a mask."""
         rows = _positions(samples, self.X.index, "sample")
-        X = self.X.iloc[rows, _positions(genes, self.X.columns, "gene")]
-        parts = {name: getattr(self, name) for name in ("y", "groups", "covariates", "batch")}
+        columns = _positions(genes, self.X.columns, "gene")
+        if isinstance(rows, slice) or isinstance(columns, slice):
+            X = self.X.iloc[rows, columns]
+        else:  # pandas would copy it twice.
+            values = self.X.to_numpy()[np.ix_(rows, columns)]
+            X = pd.DataFrame(values, self.X.index[rows], self.X.columns[columns], copy=False)
+        parts = {it: getattr(self, it) for it in ("y", "groups", "covariates", "batch", "cohorts")}
         parts = {name: part.iloc[rows] for name, part in parts.items() if part is not None}
         return self.with_expression(X, **parts)
 
@@ -134,6 +154,7 @@ class Study:
         cases = int(self.y.sum())
         found = {"copies": self.copies, "outliers": self.outliers}
         remarks = "".join(f", {len(it)} in .{name}" for name, it in found.items() if it)
+        remarks += "" if self.cohorts is None else f", {self.cohorts.nunique()} cohorts"
         return (
             f"Study({cases} {self.case}, {len(self.y) - cases} {self.control}, "
             f"{self.X.shape[1]:,} genes, network={self.network}{remarks})"
@@ -171,7 +192,7 @@ def _labels(given: Any, samples: pd.Index, case: str, control: str) -> pd.Series
         return y.astype(int)
     if classes == {case, control}:
         return (y == case).astype(int)
-    raise InputError(
+    raise (OneClassError if len(classes) == 1 else InputError)(
         f"y must have two classes, 1 for a case and 0 for a control, but has "
         f"{examples(y.unique())}. Keep the samples of two classes, and give `y == case`."
     )

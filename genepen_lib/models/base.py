@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from ..arrays import Floats, Indices
 from ..data.missing import imputed
-from ..data.outcome import number_patients
+from ..data.outcome import Outcome
 from ..data.samples.batches import batch_indicators, centre_batches
 from ..data.samples.covariates import CovariateEncoder
 from ..errors import InputError, examples, suggestion
@@ -28,12 +28,15 @@ class TrainingData:
     """Checked input, as arrays."""
 
     X: Floats  # Samples × genes. May hold NaN, and may be the caller's own memory.
-    y: Indices  # 1 for ``classes_[1]``.
+    outcome: Outcome  # 1 for ``classes_[1]``. Its strata are the batches.
     weights: Floats  # Sample weight times class weight.
     covariates: Floats  # Samples × encoded covariates; no columns without covariates.
     batches: Floats  # Samples × batches; no columns without batches.
-    patients: Indices
     names: pd.Index | None  # The genes' names, if X was a DataFrame.
+
+    @property
+    def y(self) -> NDArray:
+        return self.outcome.values
 
 
 @dataclass_transform(eq_default=False)
@@ -101,9 +104,9 @@ class GeneEstimator(BaseEstimator):
         self.n_batches_ = batches.shape[1]
         if batch is not None:
             values = centre_batches(values, batches, weights)
-        patients = number_patients(groups, len(labels))
+        outcome = Outcome.of(labels, groups, strata=batch)
         encoded = self.covariate_encoder_.transform(covariates)
-        return TrainingData(values, labels, weights, encoded, batches, patients, names)
+        return TrainingData(values, outcome, weights, encoded, batches, names)
 
     def _new_data(self, X: Any) -> tuple[Floats, Floats]:
         """Check samples to be scored; return their genes and their encoded covariates."""

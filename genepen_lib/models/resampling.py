@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, check_cv
 from sklearn.utils import check_random_state
 
+from ..checks import check_choice
 from ..data.outcome import Outcome
 from ..errors import FewerFoldsWarning, InputError
 from ..parallel import run_tasks
@@ -31,11 +32,15 @@ class Resampling:
 
     @classmethod
     def of(cls, outcome: Outcome, cv: Any = 5, repeats: int = 1, seed: Seed = 0) -> Self:
-        """From a number of folds, a scikit-learn splitter, or (train, test) pairs.
+        """From a number of folds, a scikit-learn splitter, (train, test) pairs or ``"cohorts"``.
 
         A number gives ``repeats`` stratified partitions that keep patients whole and have both
         classes in every fold. If that takes fewer folds, a ``FewerFoldsWarning`` says so.
         """
+        if isinstance(cv, str):
+            check_choice("folds", cv, ["cohorts"])
+            rest = partial(np.setdiff1d, np.arange(len(outcome)))
+            return cls(outcome, [(rest(rows), rows) for rows in outcome.stratum_rows])
         if isinstance(cv, int | np.integer):
             return cls(outcome, _stratified(outcome, int(cv), repeats, seed))
         y = outcome.values
@@ -58,6 +63,12 @@ class Resampling:
         return len(self.splits) // self.repeats
 
     @property
+    def leaves_cohorts_out(self) -> bool:
+        """Whether no fold tests a cohort that it trains on."""
+        strata = self.outcome.strata
+        return not any(np.isin(strata[test], strata[train]).any() for train, test in self.splits)
+
+    @property
     def test_ratio(self) -> float:
         """Test samples per training sample."""
         train, test = np.sum([[*map(len, split)] for split in self.splits], axis=0)
@@ -65,7 +76,7 @@ class Resampling:
 
     def checked(self) -> Self:
         """Refuse folds from which no honest estimate of performance can come."""
-        y, patients = self.outcome.values, self.outcome.patients
+        patients = self.outcome.patients
         if len(self.splits) < 2:
             raise InputError("An estimate of performance needs 2 or more folds.")
         for train, test in self.splits:
@@ -74,7 +85,7 @@ class Resampling:
                     "A fold trains and tests on the same patient, or on copies of one sample. "
                     "Use a splitter that keeps groups together, such as StratifiedGroupKFold."
                 )
-            if min(len(set(y[train])), len(set(y[test]))) < 2:
+            if not (self.outcome[train].is_informative and self.outcome[test].is_informative):
                 raise InputError("Every fold must have both classes, to train on and to test on.")
         return self
 
@@ -116,12 +127,16 @@ def _stratified(outcome: Outcome, folds: int, repeats: int, seed: Seed) -> list[
 
 def _partition(outcome: Outcome, n_folds: int, random_state: np.random.RandomState) -> list[Split]:
     """One partition with both classes in every fold; empty if a few draws find none."""
-    y, patients = outcome.values, outcome.patients
+    y, patients = outcome.codes, outcome.patients
+    by_cohort = y + (y.max() + 1) * outcome.strata
+    y = by_cohort if np.bincount(by_cohort).max() >= n_folds else y
     grouped = patients.max() + 1 < len(y)
     splitter = StratifiedGroupKFold if grouped else StratifiedKFold
     for _ in range(10):
         draw = splitter(n_folds, shuffle=True, random_state=random_state)
-        splits = list(draw.split(y, y, patients if grouped else None))
-        if all(len(np.unique(y[test])) > 1 for _, test in splits):
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The least populated class")
+            splits = list(draw.split(y, y, patients if grouped else None))
+        if all(outcome[test].is_informative for _, test in splits):
             return splits
     return []

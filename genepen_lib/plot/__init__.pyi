@@ -1,3 +1,6 @@
+from .cohorts import cohort_pairs as cohort_pairs
+from .cohorts import forest as forest
+from .cohorts import gene_effects as gene_effects
 from .cross_validation import accuracy_figure as accuracy_figure
 from .cross_validation import gene_degrees as gene_degrees
 from .cross_validation import path_figure as path_figure

@@ -1,3 +1,4 @@
+from .narratives import cohorts as cohorts
 from .narratives import cross_validation as cross_validation
 from .narratives import enrichment as enrichment
 from .narratives import literature as literature

@@ -1,10 +1,13 @@
 """Differential expression by the moderated t-test (Smyth 2004), as limma's lmFit and eBayes."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import optimize, special
 
+from ..arrays import column_blocks
 from ..errors import InputError
 from .class_design import LEAST_INFORMATION, Floats, adjusted, class_design, incomplete_blocks
 from .significance import false_discovery_rates
@@ -33,8 +36,7 @@ def differential_expression(
     One row per gene: ``log_fold_change`` (case minus control), ``t``, ``p_value`` and ``fdr``.
     They are NaN for a gene that one class lacks. ``attrs["paired"]`` tells which design was used.
     """
-    values, design, paired = class_design(X, y, covariates, groups)
-    effect, unscaled_error, squares, df = _fit_genes(values, design)
+    (effect, unscaled_error, squares, df), paired = fit_genes(X, y, covariates, groups)
     if np.isnan(effect).all():
         raise InputError(
             "The class effect cannot be estimated: the covariates determine the class, "
@@ -58,16 +60,22 @@ def differential_expression(
     return table
 
 
-def _fit_genes(values: Floats, design: Floats) -> Floats:
-    """Per gene: the first design column's effect, its unscaled error, residual squares, df."""
-    fits = _least_squares(np.nan_to_num(values), design)
-    for rows, genes in incomplete_blocks(values):
-        fits[:, genes] = _least_squares(values[:, genes][rows], design[rows])
-    return fits
+def fit_genes(X: pd.DataFrame | ArrayLike, *traits: Any) -> tuple[Floats, bool]:
+    """Per gene: the class's effect, its unscaled error, residual squares and df; and if paired.
+
+    ``traits`` are the further arguments of ``class_design``.
+    """
+    frame, parts = pd.DataFrame(X), []
+    for columns in column_blocks(len(frame), np.arange(frame.shape[1])):
+        values, design, paired = class_design(frame.iloc[:, columns[0] : columns[-1] + 1], *traits)
+        parts.append(_least_squares(np.nan_to_num(values), design))
+        for rows, genes in incomplete_blocks(values):
+            parts[-1][:, genes] = _least_squares(values[:, genes][rows], design[rows])
+    return np.hstack(parts), paired
 
 
 def _least_squares(values: Floats, design: Floats) -> Floats:
-    """``_fit_genes`` for genes that share their samples."""
+    """``fit_genes`` for genes that share their samples."""
     fits = np.zeros((4, values.shape[1]))
     fits[:2] = np.nan
     if len(values) == 0:

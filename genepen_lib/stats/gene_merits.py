@@ -11,9 +11,8 @@ from scipy.special import expit
 
 from ..arrays import Floats
 from ..solvers.graph.inclusion import log_likelihood_ratios
-from .gene_scores import GeneScores
+from .gene_scores import LEADERS, GeneScores
 
-_LEADERS = 100
 # The prior of the SD's power, from what carried over between public cohorts
 _USUAL_POWER, _POWER_SD = 0.8, 0.25
 _NETWORK_PENALTY = 2.0  # The log likelihood that the network must add, to count by half
@@ -25,7 +24,8 @@ class OwnMerits(NamedTuple):
     Attributes
     ----------
     z : each gene's z-score, drawn toward what the leading genes predict for it.
-    reliability : its SD over the median gene's, to the ``variance_power``.
+    reliability : its SD over the median gene's, to the ``variance_power``; less if its effect
+        differs between cohorts.
     correlation : the leading genes' mean correlation within the classes, signs aligned.
     """
 
@@ -38,7 +38,7 @@ class OwnMerits(NamedTuple):
 def own_merits(scores: GeneScores, deviations: Floats) -> OwnMerits:
     """``deviations`` are the genes' SDs on the input's scale, and 0 for a constant gene."""
     varies, effects = deviations > 0, scores.effects
-    count = min(_LEADERS, varies.sum() // 10)
+    count = min(LEADERS, varies.sum() // 10)
     if count < 2:
         return OwnMerits(scores.z(effects), varies.astype(float), 0.0, 0.0)
     leaders = np.argpartition(-np.abs(effects), count)[:count]
@@ -53,6 +53,7 @@ def own_merits(scores: GeneScores, deviations: Floats) -> OwnMerits:
     power = float(np.clip(power, 0, 1))
     # Among the most variable genes, more variance is no longer a better measurement.
     reliability = np.exp(power * np.minimum(logs, np.quantile(logs[varies], 0.995))) * varies
+    reliability *= scores.consistency
 
     drawn = _toward_leaders(scores, reliability, correlation, max(count // 3, min(count, 10)))
     return OwnMerits(scores.z(drawn), reliability, power, correlation)

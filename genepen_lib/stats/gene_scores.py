@@ -14,12 +14,13 @@ from scipy import linalg, sparse
 from scipy.special import expit
 from sklearn.utils.extmath import randomized_svd
 
-from ..arrays import Floats, Indices
-from ..data.outcome import is_paired
+from ..arrays import Floats, Indices, column_blocks
+from ..data.outcome import Outcome
 from ..solvers.glm.design import Design
 
 Singles = NDArray[np.float32]
 
+LEADERS = 100  # The genes that show what a study's signal is like
 _MAX_FACTORS = 10
 _MOST_SAMPLES_FOR_EIGH = 400  # Beyond this, a randomised decomposition is cheaper.
 # The t statistic at which a shared shift is as likely signal as chance. Neighbourhoods are many.
@@ -34,6 +35,7 @@ class GeneScores:
     effects: Floats
     residuals: Singles  # Genes × samples
     freedom: float
+    consistency: Floats | float = 1.0  # Under 1 for a gene whose effect differs between batches
 
     def z(self, effects: Floats, lost: float = 0) -> Floats:
         """About standard normal without a class difference, and positive if higher in cases."""
@@ -41,8 +43,8 @@ class GeneScores:
         return np.sign(effects) * np.sqrt((self.freedom - lost - 0.5) * np.log1p(effects**2))
 
     def cleared_z(self, adjacency: sparse.csr_array | None = None) -> Floats:
-        """Without the noise of the strong factors, and of each gene's neighbours."""
-        residuals, effects = self.residuals.copy(), self.effects.copy()
+        """Without the noise of strong factors and of neighbours. It uses up the ``residuals``."""
+        residuals, effects = self.residuals, self.effects.copy()
         lost = _remove_factors(residuals, effects, self.freedom)
         variances = np.maximum(_row_products(residuals, residuals), _RESIDUAL_FLOOR)
         if adjacency is not None:
@@ -50,16 +52,14 @@ class GeneScores:
         return self.z(effects / np.sqrt(variances), lost)
 
 
-def score_genes(
-    design: Design, n_samples: float | None = None, patients: Indices | None = None
-) -> GeneScores:
-    """Adjusted for the design's covariates, and within ``patients`` if most have both classes.
+def score_genes(design: Design, outcome: Outcome, n_samples: float | None = None) -> GeneScores:
+    """Adjusted for the design's covariates, and within the patients who have both classes.
 
-    ``n_samples`` is the ``effective_sample_size``, by default that of relative weights.
+    ``outcome`` is that of the design's samples, and ``n_samples`` their ``effective_sample_size``,
+    by default that of relative weights. The design's ``directions`` are used up.
     """
-    root, terms = np.sqrt(design.weights / design.weights.mean()), design.unpenalized
-    if patients is not None and is_paired(design.labels > 0, patients):
-        terms = np.vstack([terms, np.unique(patients)[:, None] == patients])
+    root = np.sqrt(design.weights / design.weights.mean())
+    terms = np.vstack([design.unpenalized, outcome.paired_patients[:, None] == outcome.patients])
     nuisance = linalg.orth((terms * root).T, rcond=1e-9)
     contrast = root * design.labels
     contrast -= nuisance @ (nuisance.T @ contrast)
@@ -68,16 +68,39 @@ def score_genes(
     basis = np.c_[contrast / np.linalg.norm(contrast), nuisance].astype(np.float32)
     freedom = max((n_samples or 1 / (design.weights @ design.weights)) - basis.shape[1], 1.0)
 
-    residuals = design.directions * root.astype(np.float32)
+    residuals = design.directions
+    residuals *= root.astype(np.float32)
     fitted = residuals @ basis
-    residuals -= fitted @ basis.T
+    _subtract_product(residuals, fitted, basis.T)
     effects = fitted[:, 0].astype(np.float64)
     squares = _row_products(residuals, residuals)
     scales = np.sqrt(squares + _RESIDUAL_FLOOR * effects**2 + 1e-9)
     effects /= scales
     residuals /= scales[:, None].astype(np.float32)
+    consistency = _consistency(effects, residuals, basis, outcome.strata, freedom)
+    return GeneScores(effects, residuals, freedom, consistency)
 
-    return GeneScores(effects, residuals, freedom)
+
+def _consistency(
+    effects: Floats, residuals: Singles, basis: Singles, strata: Indices, freedom: float
+) -> Floats | float:
+    """1 / √(Cochran's Q per degree of freedom), at most 1, from a gene's effect in each batch.
+
+    It counts only as far as the leading genes differ between batches by more than chance.
+    """
+    by_batch = basis[:, :1].astype(float) * (strata[:, None] == np.unique(strata))
+    vectors, sizes, _ = linalg.svd(by_batch - basis @ (basis.T @ by_batch), full_matrices=False)
+    if not (count := np.count_nonzero(sizes > 1e-3)):
+        return 1.0
+    spread = np.square(residuals @ vectors[:, :count].astype(np.float32)).sum(axis=1, dtype=float)
+    spread *= freedom / count
+    excess = spread[np.argsort(-np.abs(effects))[:LEADERS]].mean() - 1
+    return np.maximum(spread, 1) ** (-np.clip(excess, 0, 1) / 2)
+
+
+def _subtract_product(values: Singles, left: Singles, right: Singles) -> None:
+    for rows in column_blocks(values.shape[1], np.arange(len(values))):
+        values[rows[0] : rows[-1] + 1] -= left[rows] @ right
 
 
 def effective_sample_size(weights: Floats, y: NDArray) -> float:
@@ -125,7 +148,7 @@ def _remove_factors(residuals: Singles, effects: Floats, freedom: float) -> floa
     shifts = effects @ loadings / eigenvalues[strong]
     shares = _chance_share(shifts * np.sqrt(freedom), _FACTOR_LIMIT)
     effects -= loadings @ (shares * shifts)
-    residuals -= loadings @ (shares * vectors[:, strong]).T.astype(np.float32)
+    _subtract_product(residuals, loadings, (shares * vectors[:, strong]).T.astype(np.float32))
     return float(shares.sum())
 
 

@@ -7,7 +7,7 @@ from ..arrays import Floats
 from ..data.outcome import Outcome
 from .auc import auc_of_columns
 from .error_rates import CROSS_VALIDATED, error_interval
-from .performance import auc_interval, corrected_t
+from .performance import auc_interval, auc_variance, corrected_t
 
 
 class Metric:
@@ -26,15 +26,16 @@ class Metric:
         """Each sample's loss under each model."""
         raise NotImplementedError
 
-    def score(self, y: NDArray, scores: NDArray, weights: Floats | None = None) -> Floats:
+    def score(self, outcome: Outcome, scores: NDArray, weights: Floats | None = None) -> Floats:
         """A value for each model."""
-        return np.average(self.losses(y, scores.reshape(len(y), -1)), axis=0, weights=weights)
+        losses = self.losses(outcome.values, scores.reshape(len(outcome), -1))
+        return np.average(losses, axis=0, weights=weights)
 
     def chance(self, outcome: Outcome) -> float:
         """The value of a model that knows only the share of cases."""
         share = outcome.values.mean()
         blind = np.full(len(outcome), np.log(share / (1 - share)))
-        return float(self.score(outcome.values, blind)[0])
+        return float(self.score(outcome, blind)[0])
 
     def estimate(self, outcome: Outcome, scores: Floats) -> tuple[float, float, float]:
         """One fixed model's value on a test set, and its 95% interval."""
@@ -44,11 +45,27 @@ class Metric:
 class _Auc(Metric):
     name, sign = "auc", 1
 
-    def score(self, y: NDArray, scores: NDArray, weights: Floats | None = None) -> Floats:
-        return auc_of_columns(y, scores, weights)
+    def score(self, outcome: Outcome, scores: NDArray, weights: Floats | None = None) -> Floats:
+        """The share of a cohort's pairs of a case and a control that are in order."""
+        y, weights = outcome.values, np.ones(len(outcome)) if weights is None else weights
+        parts, pairs = [], []
+        for rows in outcome.stratum_rows:
+            if count := np.bincount(y[rows], weights[rows], 2).prod():
+                parts.append(auc_of_columns(y[rows], scores[rows], weights[rows]))
+                pairs.append(count)
+        return parts[0] if len(parts) == 1 else np.average(parts, axis=0, weights=pairs)
+
+    def as_normal(self, outcome: Outcome, value: float) -> tuple[float, float]:
+        """On the arcsine scale, with its variance. A logit would give 0 and 1 almost no weight."""
+        inside = float(np.clip(value, 1e-9, 1 - 1e-9))
+        variance = auc_variance(inside, *outcome.class_sizes) / (4 * inside * (1 - inside))
+        return float(np.arcsin(np.sqrt(value))), variance
+
+    def from_normal(self, value: float) -> float:
+        return float(np.sin(np.clip(value, 0, np.pi / 2)) ** 2)
 
     def estimate(self, outcome: Outcome, scores: Floats) -> tuple[float, float, float]:
-        value = float(self.score(outcome.values, scores)[0])
+        value = float(self.score(outcome, scores)[0])
         return value, *auc_interval(value, *outcome.class_sizes)
 
     def cross_validated_interval(

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..arrays import column_blocks
 from ..data.missing import imputed
 from ..data.study import Study
 
@@ -32,7 +33,8 @@ def principal_components(X: pd.DataFrame) -> tuple[pd.DataFrame, NDArray[np.floa
     """Two components of the most variable genes, and their shares of those genes' variance."""
     from sklearn.decomposition import PCA
 
-    spread = X.var(ddof=0).fillna(0).to_numpy()
+    blocks = column_blocks(len(X), np.arange(X.shape[1]))
+    spread = np.hstack([X.iloc[:, columns].var(ddof=0).fillna(0) for columns in blocks])
     values = imputed(X.iloc[:, np.argsort(-spread, kind="stable")[:PCA_GENES]].to_numpy(float))
     scores, explained, count = np.zeros((len(X), 2)), np.zeros(2), min(2, *values.shape)
     if spread.any():

@@ -43,17 +43,21 @@ def corrected_t(scores: ArrayLike, test_ratio: float, min_error: float = 0.0) ->
     return Estimate(mean, mean - margin, mean + margin, p_value)
 
 
+def auc_variance(auc: float, n_cases: float, n_controls: float) -> float:
+    """Hanley and McNeil's, in the symmetric form of Newcombe (2006)."""
+    ties = 1 + ((n_cases + n_controls) / 2 - 1) * ((1 - auc) / (2 - auc) + auc / (1 + auc))
+    return auc * (1 - auc) * ties / (n_cases * n_controls)
+
+
 def auc_interval(auc: float, n_cases: float, n_controls: float) -> tuple[float, float]:
     """A 95% score interval for the AUC of a fixed model on a test set (Newcombe 2006).
 
     It uses Hanley and McNeil's variance at each candidate value, not at the observed one, so it
     keeps its width when the classes separate perfectly.
     """
-    z, others = ndtri(0.975), (n_cases + n_controls) / 2 - 1
 
     def excess(value: float) -> float:
-        ties = 1 + others * ((1 - value) / (2 - value) + value / (1 + value))
-        return (auc - value) ** 2 - z**2 * value * (1 - value) * ties / (n_cases * n_controls)
+        return (auc - value) ** 2 - ndtri(0.975) ** 2 * auc_variance(value, n_cases, n_controls)
 
     inside = float(np.clip(auc, 1e-9, 1 - 1e-9))
     low = brentq(excess, 0, inside) if auc > 0 else 0.0

@@ -250,7 +250,7 @@ class Comparison:
         return pd.DataFrame(curves, rates).T.groupby(level=0, sort=False).mean().T
 
     def _auc(self, number: int, scores: NDArray[np.float64]) -> float:
-        return AUC.score(self.study.outcome.values[self.resampling.splits[number][1]], scores)[0]
+        return AUC.score(self.study.outcome[self.resampling.splits[number][1]], scores)[0]
 
     def _lcc_share(self, *genes: NDArray[np.intp]) -> float:
         network = self.study.network

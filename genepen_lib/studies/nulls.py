@@ -15,6 +15,8 @@ from ..models.base import Floats
 from ..models.resampling import Resampling
 from ..parallel import run_tasks
 from ..solvers.rewiring import rewire
+from ..stats.error_rates import CROSS_VALIDATED
+from ..stats.meta_analysis import AcrossCohorts
 from ..stats.metrics import AUC
 from ..stats.separation import separation, separation_gain
 from .refits import Refits
@@ -38,6 +40,7 @@ class NetworkNulls:
         90% interval; ``auc_gain``; how many fits were ``as_good``; and a one-sided ``p_value``.
     auc_interval, no_network_auc_interval : the AUC's 95% interval with the network, and without.
     method, n_genes, n_folds : as run.
+    by_cohort : whether the folds were cohorts.
     """
 
     fits: pd.DataFrame
@@ -47,6 +50,7 @@ class NetworkNulls:
     method: str
     n_genes: int
     n_folds: int
+    by_cohort: bool = False
 
     @property
     def verdict(self) -> Verdict:
@@ -95,6 +99,7 @@ def did_network_help(
     ones. The network helped if the model predicts better than chance and beats both rivals at
     p ≤ 0.05. It hurt if the model without it predicts, and wins by the same test. ``random_sets``
     of genes and ``permutations`` of the labels give context, and do not enter the verdict.
+    With ``folds="cohorts"``, each cohort of a combined study is left out in turn.
     """
     settings: dict[str, Any] = {}
     if signature is not None:
@@ -123,7 +128,8 @@ def did_network_help(
             partial(_on_random_genes, refits), streams[1].spawn(random_sets), "Random genes", n_jobs
         ),
     }
-    shuffled = partial(_on_permuted_labels, study, refit, refits.resampling.n_folds)
+    folds = folds if isinstance(folds, str) else refits.resampling.n_folds
+    shuffled = partial(_on_permuted_labels, study, refit, folds)
     permuted = run_tasks(shuffled, streams[2].spawn(permutations), "Permuted labels", n_jobs)
     return compare_refits(refits, log_odds, *permuted)
 
@@ -158,10 +164,7 @@ def compare_refits(
     columns = ["n_fits", "separation", "gain", "gain_low", "gain_high", "as_good", "p_value"]
     summary = pd.DataFrame.from_dict(rows, orient="index").rename_axis("kind")
     with_network, without_network = (
-        AUC.cross_validated_interval(
-            outcome, _fold_aucs(resampling, scores[kind]), resampling.test_ratio
-        )
-        for kind in ("real", "no_network")
+        _interval(resampling, scores[kind]) for kind in ("real", "no_network")
     )
     return NetworkNulls(
         fits=fits,
@@ -171,6 +174,7 @@ def compare_refits(
         method=refits.method.key,
         n_genes=refits.n_genes,
         n_folds=resampling.n_folds,
+        by_cohort=resampling.leaves_cohorts_out,
     )
 
 
@@ -195,7 +199,7 @@ def _on_random_genes(refits: Refits, seed: np.random.SeedSequence) -> Floats:
 
 
 def _on_permuted_labels(
-    study: Study, refit: Callable[..., Refits], folds: int, seed: np.random.SeedSequence
+    study: Study, refit: Callable[..., Refits], folds: Any, seed: np.random.SeedSequence
 ) -> pd.DataFrame:
     rng = np.random.default_rng(seed)
     resampling = Resampling.of(study.outcome.permuted(rng), folds, seed=int(rng.integers(2**31)))
@@ -209,5 +213,14 @@ def _score(kind: str, resampling: Resampling, log_odds: Floats) -> pd.DataFrame:
 
 
 def _fold_aucs(resampling: Resampling, log_odds: Floats) -> Floats:
-    y = resampling.outcome.values
-    return np.array([AUC.score(y[test], log_odds[test]) for _, test in resampling.splits])
+    outcome = resampling.outcome
+    return np.array([AUC.score(outcome[test], log_odds[test]) for _, test in resampling.splits])
+
+
+def _interval(resampling: Resampling, scores: Floats) -> tuple[float, float]:
+    outcome = resampling.outcome
+    if not resampling.leaves_cohorts_out:
+        by_fold = _fold_aucs(resampling, scores)
+        return AUC.cross_validated_interval(outcome, by_fold, resampling.test_ratio)
+    tests = {str(rows[0]): (outcome[rows], scores[rows]) for rows in outcome.stratum_rows}
+    return AcrossCohorts(tests, CROSS_VALIDATED).overall[1:3]

@@ -1,8 +1,9 @@
 """A study's one signature: the model that every report is about."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -119,7 +120,7 @@ def find_signature(
     n_genes: int | None = None,
     seed: int = 0,
     *,
-    cohort: Study | None = None,
+    cohort: Study | Mapping[str, Study] | None = None,
     **settings: Any,
 ) -> Signature:
     """Fit one short gene list to the whole study. It says nothing yet of how well that predicts.
@@ -130,7 +131,7 @@ def find_signature(
         without a network.
     n_genes : how many genes get a weight; by default the method decides.
     seed : fixes the folds that tune and calibrate the model.
-    cohort : a study to validate on later. Only the genes that both measure are used.
+    cohort : a study to validate on later, or several by name. Only genes that all measure are used.
     settings : further parameters of the method, such as ``max_genes`` or ``class_weight``.
     """
     entry = find_method(CONNECTED if method == "auto" else method)
@@ -155,15 +156,25 @@ def find_signature(
     return Signature(study, entry.key, settings | {"seed": seed}, saved, links, learnt)
 
 
-def shared_genes(study: Study, cohort: Study) -> pd.Index:
-    """The study's genes that a second cohort measures. One that repeats its samples is refused."""
+def shared_genes(study: Study, cohort: Study | Mapping[str, Study]) -> pd.Index:
+    """The genes that all further cohorts measure too. One that repeats a sample is refused."""
+    others = [cohort] if isinstance(cohort, Study) else cohort.values()
+    shared = reduce(pd.Index.intersection, (_shared_with(study, other) for other in others))
+    if shared.empty:
+        raise InputError("No gene is measured in all of the cohorts.")
+    return shared
+
+
+def _shared_with(study: Study, cohort: Study) -> pd.Index:
     shared = study.X.columns[study.X.columns.isin(cohort.X.columns)]
     if shared.empty:
         raise InputError(
             f"The two cohorts share no gene: one has {examples(study.X.columns, 3)}, the other "
             f"{examples(cohort.X.columns, 3)}. Give each its `probes`, or map them with `hgnc`."
         )
-    if copies := copies_between(cohort.X[shared], study.X[shared]):
+    parts = [slice(None)] if study.cohorts is None else study.cohort_rows.values()
+    own = (study.X.iloc[rows].dropna(axis="columns", how="all") for rows in parts)
+    if copies := [pair for X in own for pair in copies_between(cohort.X, X)]:
         repeated = examples(dict(copies))
         raise InputError(f"The second cohort repeats training samples: {repeated}. `exclude` them.")
     return shared

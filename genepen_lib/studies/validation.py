@@ -1,5 +1,6 @@
 """A fixed model, tested on a cohort that played no part in making it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from ..data.cohorts import without_repeats
 from ..data.new_samples import load_like
 from ..data.samples.batches import without_batches
 from ..data.study import Study
@@ -17,6 +19,7 @@ from ..methods import CONNECTED
 from ..models.saved.saved_model import Prediction, SavedModel
 from ..models.saved.saving import as_saved_model
 from ..stats.calibration import calibration_bins, calibration_slope
+from ..stats.meta_analysis import AcrossCohorts
 from ..stats.metrics import AUC, ERROR
 from ..stats.performance import side_of
 from .fitting import fit_method
@@ -25,13 +28,28 @@ from .signature import shared_genes
 
 def load_cohort(preprocessing: dict[str, Any], **arguments: Any) -> Study:
     """``load_study(**arguments)``, prepared by a study's or a saved model's ``preprocessing``."""
-    # The record describes the training input's scale; the cohort's own is in its notes.
-    return replace(load_like(preprocessing, **arguments), preprocessing={})
+    if arguments.get("cohorts") is not None:
+        raise InputError("These are several cohorts: read them with load_cohorts.")
+    return load_cohorts(preprocessing, **arguments)[""]
+
+
+def load_cohorts(preprocessing: dict[str, Any], **arguments: Any) -> dict[str, Study]:
+    """``load_cohort`` for each of ``cohorts``, by name. They stay apart, each on its own scale.
+
+    Without ``cohorts`` there is one, whose name is empty.
+    """
+    cohorts, cautions = load_like(preprocessing, **arguments)
+    if not cohorts:
+        raise InputError(" ".join([*cautions, "There is no cohort to validate on."]))
+    if len(cohorts) > 1:
+        cohorts = without_repeats(cohorts, cautions)
+    first, study = next(iter(cohorts.items()))
+    return cohorts | {first: replace(study, cautions=tuple(cautions))}
 
 
 def fit_for_cohort(
     study: Study,
-    cohort: Study,
+    cohort: Study | Mapping[str, Study],
     method: str = "auto",
     *,
     shared_genes_only: bool = True,
@@ -185,6 +203,16 @@ def validate(model: SavedModel, cohort: Study, case_share: float | None = None) 
     samples = table.copy()
     samples.insert(0, "label", cohort.outcome.labels)
     return Validation(model, cohort, prediction, samples, assumed)
+
+
+def across_cohorts(validations: Mapping[str, Validation]) -> AcrossCohorts:
+    """One model's accuracy in several cohorts, by their names, with a random-effects summary."""
+    return AcrossCohorts(
+        {
+            name: (it.cohort.outcome[it.scored], it.log_odds[it.scored])
+            for name, it in validations.items()
+        }
+    )
 
 
 def _check_not_training_set(model: SavedModel, X: pd.DataFrame) -> None:

@@ -9,7 +9,7 @@ from genepen_lib.cli.drafting import draft_data_section
 
 def drafted(path, monkeypatch):
     monkeypatch.chdir(path.parent)
-    text = draft_data_section(path, path.parent)
+    text = draft_data_section([path], path.parent)
     return text, yaml.safe_load(text)["data"]
 
 

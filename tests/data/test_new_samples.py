@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from genepen_lib import InputError, load_study
-from genepen_lib.data.new_samples import load_like, load_samples
+from genepen_lib import InputError, load_cohort, load_study
+from genepen_lib.data.new_samples import load_samples
 from genepen_lib.data.preprocessing import cut_preprocessing
 
 
@@ -65,7 +65,7 @@ def test_covariates_and_a_labelled_cohort(log_matrix, sample_table):
     table = sample_table.assign(age=range(8))[::-1]
     new = load_samples(log_matrix, study.preprocessing, samples=table, covariates=["age"])
     assert new.covariates["age"].tolist() == list(range(8))
-    cohort = load_like(study.preprocessing, expression=log_matrix + 3, samples=table[:4])
+    cohort = load_cohort(study.preprocessing, expression=log_matrix + 3, samples=table[:4])
     pd.testing.assert_frame_equal(cohort.X, study.X[4:])
     assert cohort.y.equals(study.y[4:])
 
@@ -79,11 +79,11 @@ def test_a_cohort_is_read_once(monkeypatch, write, log_matrix, sample_table, pro
     )
     study = load_study(**files)
     for_a_study = opened.copy()
-    assert load_like(study.preprocessing, **files).X.equals(study.X)
+    assert load_cohort(study.preprocessing, **files).X.equals(study.X)
     assert opened == 2 * for_a_study
 
 
 def test_a_cohorts_label_is_not_normalised_with_its_genes(log_matrix):
     table = (2**log_matrix).round().T.assign(status=[1, 0] * 4)
     study = load_study(table, label="status")
-    assert load_like(study.preprocessing, expression=table, label="status").X.equals(study.X)
+    assert load_cohort(study.preprocessing, expression=table, label="status").X.equals(study.X)

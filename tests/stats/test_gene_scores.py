@@ -4,6 +4,7 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 
+from genepen_lib.data.outcome import Outcome
 from genepen_lib.solvers.glm.design import make_design
 from genepen_lib.stats.gene_scores import effective_sample_size, score_genes
 
@@ -13,7 +14,9 @@ CLIQUES = nx.to_scipy_sparse_array(nx.caveman_graph(200, 10), dtype=float)
 
 def scores(X, adjacency=None, covariates=None):
     covariates = np.empty((len(Y), 0)) if covariates is None else covariates
-    return score_genes(make_design(X, Y, np.ones(len(Y)), covariates, True)).cleared_z(adjacency)
+    return score_genes(
+        make_design(X, Y, np.ones(len(Y)), covariates, True), Outcome.of(Y)
+    ).cleared_z(adjacency)
 
 
 @pytest.fixture

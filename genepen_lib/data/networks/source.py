@@ -1,6 +1,7 @@
 """A study's network: read as ``load_study`` was asked to, and matched to the matrix's genes."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from os import PathLike
 from typing import Literal
 
@@ -29,7 +30,8 @@ class NetworkSource:
     format: str
     decimal: Literal[".", ","] | None
 
-    def read(self) -> Network | None:
+    @cached_property
+    def whole(self) -> Network | None:
         """The network, if there is one, with names as text like those of the matrix."""
         if self.network is None:
             return None

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ...arrays import Floats, Indices
+from ...arrays import Floats, Indices, column_blocks
+
+_CENTRED = 1e-11  # Batches this close are centred already, and X is not copied.
 
 
 def batch_indicators(batch: ArrayLike) -> Floats:
@@ -18,11 +20,18 @@ def centre_batches(X: Floats, indicators: Floats, weights: Floats) -> Floats:
 
     A batch's share of cases goes with its level, so genes then cannot tell the class by the batch.
     """
-    seen, members = ~np.isnan(X), indicators.T * weights
-    totals, counts = members @ np.where(seen, X, 0), members @ seen
+    members = indicators.T * weights
+    totals, counts = members @ X, np.repeat(members.sum(axis=1)[:, None], X.shape[1], axis=1)
+    for genes in column_blocks(len(X), np.flatnonzero(np.isnan(totals).any(axis=0))):
+        seen = ~np.isnan(part := X[:, genes])
+        totals[:, genes], counts[:, genes] = members @ np.where(seen, part, 0), members @ seen
     with np.errstate(invalid="ignore"):
-        offsets = totals / counts - totals.sum(axis=0) / counts.sum(axis=0)
-    return X - indicators @ np.nan_to_num(offsets)
+        offsets = np.nan_to_num(totals / counts - totals.sum(axis=0) / counts.sum(axis=0))
+    if np.abs(offsets).max(initial=0) < _CENTRED:
+        return X
+    moved = indicators @ -offsets
+    moved += X
+    return moved
 
 
 def without_batches(

@@ -5,7 +5,8 @@ closer to its twin than either does to its fourth neighbour, which is a stranger
 profile is present four times.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -31,12 +32,19 @@ def copies_between(first: pd.DataFrame, second: pd.DataFrame) -> list[tuple[Hash
 
     Both are samples × genes on a log scale, and are compared on the genes that they share.
     """
-    both = pd.concat([first, second], join="inner")
-    cohorts = np.repeat([0, 1], [len(first), len(second)])
-    sets = copy_sets(both.to_numpy(float, na_value=np.nan), cohorts, COHORT_RATIO)
+    sets = copy_sets_of_cohorts([first, second])
     ours = pd.DataFrame({"set": sets[: len(first)], "first": list(first.index)})
     pairs = ours.merge(pd.DataFrame({"set": sets[len(first) :], "second": list(second.index)}))
     return list(zip(pairs["first"], pairs["second"], strict=True))
+
+
+def copy_sets_of_cohorts(cohorts: Sequence[pd.DataFrame]) -> Codes:
+    """``copy_sets`` for one cohort's samples after the other's, on the genes that all measure."""
+    shared = reduce(pd.Index.intersection, (X.columns for X in cohorts))
+    if len(cohorts) > 2:  # So that many cohorts are not copied whole
+        shared = shared[variable_genes(*(X[:50][shared].to_numpy(float) for X in cohorts))]
+    values = np.vstack([X[shared].to_numpy(float, na_value=np.nan) for X in cohorts])
+    return copy_sets(values, np.repeat(range(len(cohorts)), [*map(len, cohorts)]), COHORT_RATIO)
 
 
 def copy_sets(values: Values, cohorts: Codes | None = None, across: float = COPY_RATIO) -> Codes:

@@ -3,14 +3,14 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ...errors import InputError, examples, suggestion
+from ...errors import InputError, OneClassError, examples, suggestion
 from ..io.numbers import looks_numeric
 from ..io.tables import get_column, match_column, to_numbers
 
@@ -59,6 +59,11 @@ class TraitColumns:
             has += f" {_candidates_text(traits)}"
 
         case, control = self.case, self.control
+        named = {label_key(it) for side in (case, control) for it in np.ravel(side or [])}
+        if len(spelling.keys() | named.intersection(keys)) == 1:
+            raise OneClassError(f"Two classes are needed. {has}")
+        if named >= spelling.keys():  # With every sample placed, a list may name absent classes.
+            case, control = (_present(side, spelling) for side in (case, control))
         controls = [] if control is None else _find_classes(control, "control", set(keys), has)
         if case is not None:
             cases = _find_classes(case, "case", set(keys), has)
@@ -89,13 +94,13 @@ class TraitColumns:
         groups = None
         if self.groups:
             column = get_column(traits, self.groups, where)
-            groups = _categories(extract(column, self.groups_pattern, "groups_pattern"))
+            groups = as_categories(extract(column, self.groups_pattern, "groups_pattern"))
             if len(lacking := groups.index[groups.isna()]):
                 raise InputError(f"{where} gives no {self.groups!r} for {examples(lacking)}.")
         return {
             "groups": groups,
             "covariates": find_covariates(traits, self._covariates, where, decimal),
-            "batch": _categories(get_column(traits, self.batch, where)) if self.batch else None,
+            "batch": as_categories(get_column(traits, self.batch, where)) if self.batch else None,
         }
 
 
@@ -156,7 +161,7 @@ def find_covariates(
     covariates = {}
     for name in names:
         column = get_column(traits, name, where)
-        values = _categories(column)
+        values = as_categories(column)
         if values.isna().all():
             raise InputError(f"{where}: the covariate {name!r} has no values.")
         if values.dropna().map(looks_numeric).mean() > 0.5:
@@ -181,9 +186,15 @@ def _label_column(traits: pd.DataFrame, label: str | None, where: str) -> pd.Ser
     raise InputError(f"{problem} {_candidates_text(traits)}")
 
 
-def _categories(values: pd.Series) -> pd.Series:
+def as_categories(values: pd.Series) -> pd.Series:
     """One spelling for each category, and NaN where it is missing."""
     return label_keys(values).map({label_key(name): name for name in class_sizes(values)})
+
+
+def _present(classes: Classes | None, keys: Collection[str]) -> Classes | None:
+    if not isinstance(classes, list | tuple):
+        return classes
+    return [name for name in classes if label_key(name) in keys] or classes
 
 
 def _find_classes(wanted: Classes, setting: str, keys: set[str], has: str) -> list[str]:

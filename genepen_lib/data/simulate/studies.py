@@ -113,8 +113,34 @@ def demo_study(seed: int = 0, cohort: int = 0) -> Study:
     Values look like log2 microarray intensities. ``seed`` fixes everything. Another ``cohort`` has
     the same network and true genes, new samples, and a small batch shift in every gene.
     """
+    return _demo_study(seed, cohort)
+
+
+def demo_cohorts(seed: int = 0) -> dict[str, Study]:
+    """Three cohorts of the built-in study's truth, on made-up platforms, for ``combine``.
+
+    They differ in size, share of cases and genes measured. Each platform has its own level and
+    gain for every gene, and its own noise; the last gives log ratios.
+    """
+    cohorts = {"array": _demo_study(seed, 0)}
+    platforms = {"sequencing": (60, 0.3, 0.95, 1.6), "two_colour": (50, 0.7, 0.8, 0.8)}
+    for number, (name, (size, case_share, kept, gain)) in enumerate(platforms.items(), start=2):
+        study, rng = (
+            _demo_study(seed, number, size, case_share),
+            np.random.default_rng([number, seed, 7]),
+        )
+        levels, n_genes = study.X.mean(), study.X.shape[1]
+        X = (study.X - levels + rng.normal(0, 0.2, study.X.shape)) * gain
+        X = X * rng.lognormal(0, 0.25, n_genes) + rng.normal(0, gain / 2, n_genes)
+        X += levels * (name != "two_colour")
+        cohorts[name] = replace(study, X=X.loc[:, rng.random(n_genes) < kept])
+    return cohorts
+
+
+def _demo_study(seed: int, cohort: int, n_samples: int = 80, case_share: float = 0.5) -> Study:
     study = simulate_study(
-        n_samples=80,
+        n_samples=n_samples,
+        case_share=case_share,
         n_genes=1500,
         signal="away_from_hubs",
         n_true_genes=30,

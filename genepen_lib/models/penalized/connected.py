@@ -11,7 +11,6 @@ import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
 from ...checks import check_count, check_positive
-from ...data.outcome import Outcome
 from ...errors import InputError
 from ..base import Floats, TrainingData
 from .base import NetworkModel
@@ -72,7 +71,7 @@ class ConnectedGenePEN(_ConnectedModel):
     class difference, their variance and, as far as the data bear it out, their neighbours. Links
     without a weight then join them. The weights minimise the logistic loss plus α/2 Σ w² / v,
     where v is small for a gene that probably does not differ. ``dual_gap_`` certifies the
-    weights, not the choice of genes. If most ``groups`` have both classes, they count as pairs.
+    weights, not the choice of genes. ``groups`` that have both classes count as pairs.
 
     Parameters
     ----------
@@ -144,7 +143,7 @@ class ConnectedGenePENCV(TunedModel, _ConnectedModel):
 
         search = self._search(data, len(settings), fit_fold)
         # Small folds can agree by chance, so one sample of the smaller class must not decide.
-        slack = 1 / Outcome(data.y, data.patients).informative_size
+        slack = 1 / data.outcome.informative_size
         summary = search.summary | {"auc_se": search.summary["auc_se"] + slack}
         first = choose(summary, self.scoring, "1se") // len(sizes) * len(sizes)
         chosen = choose(search.summary, self.scoring, self.rule, first, first + len(sizes))

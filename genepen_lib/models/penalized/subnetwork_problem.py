@@ -77,7 +77,7 @@ class ScoredSamples:
         design = Problem(data, weights, standardize, unsolved).design
         self.means, self.scales = design.means, design.scales
         size = effective_sample_size(weights, data.y)
-        scores = score_genes(design, size, data.patients[weights > 0])
+        scores = score_genes(design, data.outcome[weights > 0], size)
         self.own = own_merits(scores, design.scales * design.deviations)
         self.z = scores.z(scores.effects)
         self._cleared = self.z if adjacency is None else scores.cleared_z(adjacency)

@@ -7,7 +7,6 @@ from typing import Any, Self
 import numpy as np
 
 from ...checks import check_choice
-from ...data.outcome import Outcome
 from ...errors import InputError
 from ...stats.metrics import AUC, DEVIANCE
 from ..base import Floats, TrainingData
@@ -86,7 +85,7 @@ class TunedModel(PenalizedModel):
         summary: Summary = {}
         for name, metric in SCORINGS.items():
             by_fold = [
-                metric.score(data.y[test], values[test], data.weights[test])
+                metric.score(resampling.outcome[test], values[test], data.weights[test])
                 for (_, test), values in zip(resampling.splits, log_odds, strict=True)
                 if len(set(data.y[test][data.weights[test] > 0])) > (metric is AUC)
             ]
@@ -98,7 +97,7 @@ class TunedModel(PenalizedModel):
         return Search(resampling.splits, log_odds, summary)
 
     def _resampling(self, data: TrainingData) -> Resampling:
-        outcome = Outcome(data.y, data.patients)
+        outcome = data.outcome.pooled  # Batches may be too small to have pairs in every fold.
         if not isinstance(self.cv, int | np.integer):
             return Resampling.of(outcome, self.cv)
         rows = np.flatnonzero(data.weights)

@@ -91,6 +91,7 @@ class ModelFile(_Record):
     preprocessing: dict[str, Any] = {}
     training: Training
     reference_genes: list[GeneSummary]
+    patterns: list[list[float]] = []  # Of co-expression, each with a value per reference gene
 
     @field_validator("preprocessing")
     @classmethod
@@ -103,6 +104,8 @@ class ModelFile(_Record):
         counts = Counter(gene.name for gene in [*self.genes, *self.reference_genes])
         if repeated := [name for name, count in counts.items() if count > 1]:
             raise ValueError(f"genes are repeated: {examples(repeated)}")
+        if any(len(pattern) != len(self.reference_genes) for pattern in self.patterns):
+            raise ValueError("each pattern must have a value for every reference gene")
         return self
 
 

@@ -59,7 +59,10 @@ class SavedModel:
         stored = stored.astype(float).fillna(0.0).rename_axis("gene")
         importance = stored["weight"].abs() * stored["sd"]
         self.stored_genes = stored.assign(importance=importance / (importance.sum() or 1))
-        self._profile = TrainingProfile(stored, record.training)
+        patterns = np.reshape(
+            record.patterns, (len(record.patterns), len(record.reference_genes))
+        ).T
+        self._profile = TrainingProfile(stored, record.training, patterns)
         self.genes = self.stored_genes.iloc[: len(record.genes)]
 
     def __repr__(self) -> str:

@@ -14,6 +14,7 @@ from ...data.io.files import find_file
 from ...data.io.tables import open_text
 from ...data.preprocessing import cut_preprocessing
 from ...data.samples.batches import without_batches
+from ...data.samples.levels import shared_patterns
 from ...data.study import Study
 from ...errors import FewerFoldsWarning, InputError, SeparationWarning, examples
 from ...parameter_types import InputFile
@@ -58,16 +59,16 @@ def as_saved_model(model: Any, study: Study, calibrate: bool = True) -> SavedMod
     if calibrate and not hasattr(model, "calibration_factor_"):
         model = _calibrated(model, study, X, sign)
     X = without_batches(X, study.batch if model.n_batches_ else None)
-    X = X.set_axis(X.columns.astype(str), axis="columns")
+    values = X.to_numpy(dtype=float)
     is_case, used = study.y.to_numpy() == 1, np.flatnonzero(model.coef_[0])
-    others = np.setdiff1d(np.flatnonzero(X.max() > X.min()), used)
+    others = np.setdiff1d(np.flatnonzero(np.fmax.reduce(values) > np.fmin.reduce(values)), used)
     evenly = np.linspace(0, len(others) - 1, min(len(others), REFERENCE_GENES)).astype(int)
-    stored = X.iloc[:, np.concatenate([used, others[evenly]])]
+    stored = X.iloc[:, np.concatenate([used, others[evenly]])].rename(columns=str)
     summary = summarise_genes(stored, is_case).rename_axis("name").reset_index()
     genes = summary[: len(used)].assign(
         weight=sign * model.coef_[0, used], imputed=model.gene_means_[used]
     )
-    scores = model._gene_scores(X.to_numpy(dtype=float))
+    scores = model._gene_scores(values)
     modules = getattr(model, "modules_", {})
     return SavedModel(
         ModelFile(
@@ -83,6 +84,7 @@ def as_saved_model(model: Any, study: Study, calibrate: bool = True) -> SavedMod
             preprocessing=cut_preprocessing(study.preprocessing, list(stored.columns)),
             training=summarise_training(stored, is_case, scores),
             reference_genes=[GeneSummary(**row) for row in summary[len(used) :].to_dict("records")],
+            patterns=shared_patterns(values[:, others[evenly]]).T.tolist(),
         )
     )
 
@@ -90,7 +92,8 @@ def as_saved_model(model: Any, study: Study, calibrate: bool = True) -> SavedMod
 def _training_columns(model: Any, study: Study) -> pd.DataFrame:
     """The study's columns in the order of the model's weights, which they must have come from."""
     X = study.X
-    if not model.genes_.equals(pd.RangeIndex(X.shape[1])):  # Fitted to an array of all of them
+    # A model that was fitted to an array of all of them numbers its genes.
+    if not (model.genes_.equals(X.columns) or model.genes_.equals(pd.RangeIndex(X.shape[1]))):
         if len(unknown := model.genes_.difference(X.columns)):
             raise InputError(
                 f"The model was not fitted to this study, which lacks {examples(unknown)}."

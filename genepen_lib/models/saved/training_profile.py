@@ -12,6 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...arrays import Floats, Indices
+from ...data.samples.levels import level_agreement, level_fault, pattern_fault
 from ...errors import InputError
 from .format import Training
 
@@ -84,7 +85,8 @@ class TrainingProfile:
     Arrays of new values are samples × those genes, with NaN for what was not measured.
     """
 
-    def __init__(self, summary: pd.DataFrame, training: Training) -> None:
+    def __init__(self, summary: pd.DataFrame, training: Training, patterns: Floats) -> None:
+        self._patterns = patterns  # Reference genes × patterns
         self._names, self._genes, self._training = summary.index, _Genes.of(summary), training
         self._weights = summary["weight"].to_numpy(dtype=float)
         self._n_training = training.n_cases + training.n_controls
@@ -166,27 +168,22 @@ class TrainingProfile:
         ratios, degrees = squares[usable] / wanted, counts[usable] - 1
         moved = np.full(values.shape, np.nan)
         if ratios.any():
-            self._check_same_genes(
-                means[usable], centres, np.sqrt(squares[usable] / degrees), usable
-            )
+            levels = means[usable], np.sqrt(squares[usable] / degrees)
+            self._check_same_genes(values, *levels, centres, self._genes.sd[usable])
             common = np.median((ratios / degrees)[ratios > 0])
             gains = np.sqrt((degrees + PRIOR_DEGREES) / (ratios + PRIOR_DEGREES * common))
             moved[:, usable] = centres + (values - means)[:, usable] * gains
         return moved
 
-    def _check_same_genes(
-        self, means: Floats, centres: Floats, spreads: Floats, usable: NDArray[np.bool_]
-    ) -> None:
-        """Abundant genes are abundant on any platform, unless the genes have been centred."""
-        uncentred = len(means) >= 5 and centres.std() > np.median(self._genes.sd[usable])
-        if uncentred and means.std() > np.median(spreads):
-            agreement = np.corrcoef(means, centres)[0, 1]
-            if agreement < 0.2 - 1 / np.sqrt(len(means)):
-                raise InputError(
-                    f"The genes' levels do not follow those in training (r = {agreement:.2f}). "
-                    "Check the gene names, and that higher values mean more expression (negate "
-                    "PCR cycles; centre each gene of log ratios)."
-                )
+    def _check_same_genes(self, values: Floats, *levels: Floats) -> None:
+        """By their levels or, for log ratios, by which genes move together."""
+        fault = level_fault(*levels)
+        if not fault and np.isnan(level_agreement(*levels)):
+            fault = pattern_fault(
+                values[:, values.shape[1] - len(self._patterns) :], self._patterns
+            )
+        if fault:
+            raise InputError(f"These samples do not fit the training data. {fault}")
 
 
 def far_from_cohort(values: Floats) -> NDArray[np.bool_]:

@@ -66,6 +66,7 @@ def tables(nulls: NetworkNulls) -> tuple[pd.DataFrame, pd.DataFrame]:
 def findings(study: Study, nulls: NetworkNulls) -> str:
     """The verdict, then the effect sizes and p-values that it rests on."""
     caveat = "" if study.covariates is None else " All these fits include the covariates."
+    caveat += " Each cohort was held out in turn." * nulls.by_cohort
     return f"{_HEADLINES[nulls.verdict]} {_evidence(nulls)}{caveat}"
 
 
@@ -129,10 +130,11 @@ def methods(nulls: NetworkNulls) -> str:
     }
     match = find_method(nulls.method).without_network
     rival = f" (as the {method_label(str(match)).lower()})" * (match != nulls.method)
+    folds = "each cohort left out in turn" if nulls.by_cohort else f"{nulls.n_folds} folds"
     further = listed(f"{counts[k]} {name}" for k, name in rivals.items() if k in counts)
     return (
         f"To test the network, {method_label(nulls.method)} at {nulls.n_genes} genes was "
-        f"cross-validated ({nulls.n_folds} folds) with the real network, with none{rival}, and "
+        f"cross-validated ({folds}) with the real network, with none{rival}, and "
         f"with {counts['rewired']} "
         "networks rewired by degree-preserving edge swaps. Fits were compared by Cohen's d of the "
         "held-out scores, in a one-sided jackknife test over patients; against random fits, the "

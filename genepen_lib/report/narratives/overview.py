@@ -12,7 +12,12 @@ from ...wording import counted
 def describe_study(study: Study) -> pd.DataFrame:
     """Samples, genes, values and network, a line each."""
     lines = {"Samples": _samples(study), "Genes": _genes(study), **_values(study)}
-    if study.batch is not None:
+    if study.cohorts is not None:
+        lines["Cohorts"] = (
+            f"{study.cohorts.nunique()}. Gene tests and models use differences within cohorts "
+            "only, so genes get no credit for telling the cohorts apart"
+        )
+    if study.batch is not None and not study.batch.equals(study.cohorts):
         lines["Batch"] = (
             f"{_batch_name(study)!r}, with {counted(study.batch.nunique(), 'level')}. Gene tests "
             "and models are adjusted for it: each batch is centred on its training samples, and "
@@ -44,8 +49,8 @@ def odd_samples(study: Study) -> pd.DataFrame:
 
 
 def sample_findings(study: Study) -> list[str]:
-    """The copies and outliers, by name."""
-    findings = []
+    """The copies and outliers by name, and what combining cohorts left out."""
+    findings = list(study.cautions)
     if study.copies:
         findings.append(
             f"{sum(map(len, study.copies)):,} samples are exact or near copies of "
@@ -71,7 +76,7 @@ def confounding_warnings(study: Study, associations: pd.DataFrame) -> list[str]:
             effect = "It predicts the class by itself, so not all of an AUC is due to the genes."
         else:
             effect = (
-                "It is adjusted for, so only differences between the classes within a batch count "
+                "It is adjusted for, so only differences between the classes within each one count "
                 "for the genes, and real ones are harder to find."
             )
         warnings.append(
@@ -125,7 +130,8 @@ def _values(study: Study) -> dict[str, str]:
     values = study.X.to_numpy(dtype=float)
     scale = f"{np.nanmin(values):.3g} to {np.nanmax(values):.3g}"
     if {"scale", "transform"} <= study.preprocessing.keys():
-        scale = "{transform}, {0}; input scale: {scale}".format(scale, **study.preprocessing)
+        origin = "; input scale: {scale}" * (study.cohorts is None)
+        scale = ("{transform}, {0}" + origin).format(scale, **study.preprocessing)
     gaps = np.isnan(values)
     missing = "none"
     if gaps.any():

@@ -1,5 +1,7 @@
 """The sentences of the validation report."""
 
+from collections.abc import Collection, Mapping
+
 import numpy as np
 import pandas as pd
 
@@ -7,8 +9,10 @@ from ...data.study import Study
 from ...errors import examples
 from ...methods import METHODS
 from ...models.saved.saved_model import SavedModel
-from ...studies.validation import Validation
-from ...wording import counted, without_covariates
+from ...studies.tables import stacked
+from ...studies.validation import Validation, across_cohorts
+from ...wording import counted, listed, without_covariates
+from . import cohorts as of_cohorts
 
 _VERDICTS = {
     "confirmed": "It ranks cases above controls better than chance.",
@@ -65,6 +69,17 @@ def notices(validation: Validation, training: Study | None = None) -> list[str]:
     return said
 
 
+def file_suffixes(names: Collection[str]) -> dict[str, str]:
+    """What ends the names of each cohort's files: nothing for one cohort, or else its number."""
+    return {name: f"_{number}" * (len(names) > 1) for number, name in enumerate(names, start=1)}
+
+
+def summary(validations: Mapping[str, Validation]) -> pd.DataFrame:
+    """The cohorts' summaries, a row for each. A single one needs no name."""
+    table = stacked({name: it.summary for name, it in validations.items()}, "cohort")
+    return table if len(validations) > 1 else table.drop(columns="cohort")
+
+
 def measures(validation: Validation) -> pd.DataFrame:
     """The summary, a line for each measure."""
     row = validation.summary.iloc[0]
@@ -83,8 +98,24 @@ def measures(validation: Validation) -> pd.DataFrame:
     return pd.DataFrame(lines, columns=["measure", "value", "low", "high", "for comparison"])
 
 
-def findings(validation: Validation) -> list[str]:
-    """The verdicts in words, with the figures that they rest on."""
+def findings(validation: Validation | Mapping[str, Validation]) -> list[str]:
+    """The verdicts in words, with the figures that they rest on. Several cohorts go by name."""
+    if isinstance(validation, Validation):
+        return _findings(validation)
+    if len(validation) == 1:
+        return _findings(*validation.values())
+    accuracy, first = across_cohorts(validation), next(iter(validation.values()))
+    where = f"in {len(validation)} further cohorts"
+    moved = [name for name, it in validation.items() if it.prediction.restandardized]
+    return [
+        of_cohorts.accuracy_findings(accuracy, where, _label(first.model)),
+        of_cohorts.heterogeneity(accuracy),
+        f"On another scale or platform, and so standardised gene by gene: {listed(moved)}."
+        * bool(moved),
+    ]
+
+
+def _findings(validation: Validation) -> list[str]:
     row, genes = validation.summary.iloc[0], validation.genes
     name, n_samples = _label(validation.model), len(validation.samples)
     scored = f"{row['n_scored']} of {n_samples}" if row["n_scored"] < n_samples else n_samples
@@ -115,30 +146,37 @@ def _calibration(validation: Validation) -> str:
     shape = _CALIBRATION[validation.calibration_verdict].format(slope)
     return (
         f"At a probability of 0.5, sensitivity is {row['sensitivity']:.0%} and specificity "
-        f"{row['specificity']:.0%}. {shape} By Brier score they do {better} than giving every "
-        "sample the cohort's share of cases."
+        f"{row['specificity']:.0%}. {shape}"
+    ) + (validation.verdict == "confirmed") * (
+        f" By Brier score they do {better} than giving every sample the cohort's share of cases."
     )
 
 
-def methods(validation: Validation, fitted_here: bool, shared_genes_only: bool, seed: int) -> str:
+def methods(
+    validations: Mapping[str, Validation], fitted_here: bool, shared_genes_only: bool, seed: int
+) -> str:
     """What was done, for a manuscript."""
+    moved = [it for it in validations.values() if it.prediction.restandardized]
+    validation = [*moved, *validations.values()][0]
     origin = f"It was read from a file written by {validation.model.record.written_by}."
     if fitted_here:
-        genes = "the genes that both cohorts measure" if shared_genes_only else "all its genes"
+        genes = "the genes that all cohorts measure" if shared_genes_only else "all its genes"
         origin = (
-            f"It was fitted, with any tuning, on the first cohort alone ({genes}; seed {seed})."
+            f"It was fitted, with any tuning, on the training data alone ({genes}; seed {seed})."
         )
     scale = "Its values were scored as they are."
     if validation.prediction.restandardized:
         scale = (
-            "As it differed from the training data, each gene was moved to its training mean and "
-            "SD, with variances moderated towards their common change. No label was used for "
+            "Where it differed from the training data, each gene was moved to its training mean "
+            "and SD, with variances moderated towards their common change. No label was used for "
             f"that: the share of cases was assumed to be {validation.assumed_case_share:.0%}."
         )
     return (
-        f"{model_description(validation.model, validation.cohort)} {origin} The second cohort was "
-        f"prepared as the first had been, and missing genes took their training means. {scale} "
-        "The AUC has Newcombe's score interval and shares have Wilson's, both counting patients. "
-        "The calibration slope is that of a logistic regression on the log odds, with Wald's "
-        "interval, which treats samples as independent. No weight was refitted."
+        f"{model_description(validation.model, validation.cohort)} {origin} A further cohort was "
+        f"prepared as the training data had been, and missing genes took training means. "
+        f"{scale} The AUC has Newcombe's score interval and shares have Wilson's, both counting "
+        "patients. The calibration slope is that of a logistic regression on the log odds, with "
+        "Wald's interval, which treats samples as independent. No weight was refitted."
+    ) + (
+        f" {of_cohorts.summary_method(across_cohorts(validations))}" if len(validations) > 1 else ""
     )

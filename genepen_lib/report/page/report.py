@@ -15,14 +15,18 @@ from matplotlib.axes import Axes
 from matplotlib.collections import Collection, QuadMesh
 from matplotlib.figure import Figure
 
+from ...data.cohorts import describe_cohorts
 from ...data.io.tables import write_table
 from ...data.io.writing import replacing
 from ...data.study import Study
 from ...errors import InputError
+from ...plot.nulls import nulls_figure
 from ...plot.overview import overview_figure
 from ...plot.style import use_style
 from ...stats.overview import PCA_GENES, Overview
+from ...studies.nulls import NetworkNulls
 from ...studies.signature import Signature, find_signature
+from ..narratives import nulls as of_nulls
 from ..narratives import overview as story
 from ..narratives import signature as of_signature
 from .backend import use_workers
@@ -110,6 +114,8 @@ class Report:
         if heading:
             display({"text/markdown": f"## {heading}"}, raw=True)
         self.table(name, story.describe_study(study), rows=None)
+        if study.cohorts is not None:
+            self.table(f"{name}_cohorts", describe_cohorts(study), rows=None)
         if notes := str(escape(" ".join(study.notes))):
             self.text(Markup(re.sub(r"`(\w+)`", r"<code>\1</code>", notes)))
         if study.identifiers is not None and len(study.identifiers):
@@ -117,14 +123,14 @@ class Report:
             self.table(f"{name}_identifiers", study.identifiers, caption, rows=0)
         if study.copies or study.outliers:
             self.table(f"{name}_samples", story.odd_samples(study), "Copies and outliers.")
-        prefix = "" if name == "data" else f"In the {name}: "
+        stage = "before any adjustment" if study.cohorts is None else "with each cohort centred"
+        prefix = "" if name == "data" else f"In the {name.replace('_', ' ')}: "
         self.data_findings += [prefix + text for text in story.sample_findings(study)]
         self.figure(
             f"{name}_pca",
             overview_figure(overview),
             f"Samples on the principal components of the {min(PCA_GENES, study.X.shape[1]):,} most "
-            "variable genes, before any adjustment. Clusters that are not the classes point to a "
-            "batch effect.",
+            f"variable genes, {stage}. Clusters that are not the classes point to a batch effect.",
         )
         if len(associations):
             self.table(
@@ -137,9 +143,31 @@ class Report:
         for warning in story.confounding_warnings(study, associations):
             self.notice(warning)
 
+    def network_nulls(self, study: Study, nulls: NetworkNulls) -> None:
+        """Show the test of the network: its figure, tables and verdict."""
+        caption = "Each dot is one cross-validated model, and a black bar marks their mean."
+        self.figure("network_nulls", nulls_figure(nulls.fits), caption)
+        table, shown = of_nulls.tables(nulls)
+        self.table(
+            "network_nulls",
+            table,
+            "The gain is the real network's separation less the row's. Fits as good separate at "
+            "least as well as the real network's. P-values are one-sided.",
+            shown=shown,
+        )
+        self.table("network_null_fits", nulls.fits, "Every fit.", rows=0)
+        if context := of_nulls.context(nulls):
+            self.text(context)
+        self.notice(of_nulls.findings(study, nulls))
+
     def text(self, text: str) -> None:
         """Show a paragraph."""
         self.html(block("paragraph", text=text, kind="text"))
+
+    def subheading(self, text: str) -> None:
+        """Show a heading within a section, unless it is empty."""
+        if text:
+            self.html(Markup("<h3>{}</h3>").format(text))
 
     def notice(self, text: str) -> None:
         """Show something that the reader must not miss."""

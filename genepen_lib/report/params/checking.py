@@ -13,7 +13,7 @@ import pydantic
 from pydantic import AfterValidator, Field, PlainValidator, Tag, TypeAdapter, ValidationError
 
 from ...errors import InputError, suggestion
-from ...parameter_types import InputFile, StudySection
+from ...parameter_types import SEVERAL_COHORTS, CohortSection, InputFile, StudySection
 from .inputs import Input, find_input, replace_inputs
 from .schema import REQUIRED, Parameter, Schema, study_schema
 from .yaml_text import Unquoted, as_json
@@ -74,6 +74,26 @@ def _read_section(given: Any, schema: Schema) -> dict[str, Any]:
     return dict(zip(schema, vars(checked).values(), strict=True))
 
 
+def _read_study(given: dict[str, Any]) -> dict[str, Any]:
+    """Sections under names that are no settings are short for ``cohorts``."""
+    schema = study_schema()
+    if given and all(isinstance(it, dict) and name not in schema for name, it in given.items()):
+        given = {"cohorts": given}
+    if isinstance(given.get("expression"), list):
+        raise InputError(f"{_HERE}.expression must be one file. {SEVERAL_COHORTS}")
+    values = _read_section(given, schema)
+    cohorts = {f"cohorts.{name}.": own for name, own in (values["cohorts"] or {}).items()}
+    for place, own in (cohorts or {"": {}}).items():
+        if (values | own)["expression"] is None:
+            raise InputError(f"{_HERE}.{place}expression must be given.")
+    return values
+
+
+def _read_cohort(given: dict[str, Any]) -> dict[str, Any]:
+    """Without defaults, which would hide the settings that hold for all cohorts."""
+    return {name: it for name, it in _read_section(given, study_schema()).items() if name in given}
+
+
 @cache
 def _model(annotations: tuple[tuple[str, Any], ...]) -> type[pydantic.BaseModel]:
     """Parameters go by aliases, because a model keeps names such as ``copy`` for itself."""
@@ -129,8 +149,9 @@ def _members(annotation: Any) -> Iterator[tuple[Any, str]]:
     if annotation == InputFile:
         yield Annotated[str, AfterValidator(partial(Input, ""))], "a file"
     elif annotation == StudySection:  # Its schema is read late, because that imports pandas.
-        section = AfterValidator(lambda given: _read_section(given, study_schema()))
-        yield Annotated[dict, section], _WORDS[dict]
+        yield Annotated[dict, AfterValidator(_read_study)], _WORDS[dict]
+    elif annotation == CohortSection:
+        yield Annotated[dict, AfterValidator(_read_cohort)], _WORDS[dict]
     elif kind in (Union, UnionType):
         yield from (member for part in parts for member in _members(part))
     elif kind is Literal:

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from genepen_lib import load_cohort
 from genepen_lib.cli.predict import predict
 from genepen_lib.data.loading import load_study
-from genepen_lib.data.new_samples import load_like, load_samples
+from genepen_lib.data.new_samples import load_samples
 from genepen_lib.data.simulate.studies import demo_study
 from genepen_lib.data.study import Study
 from genepen_lib.errors import InputError
@@ -47,7 +48,7 @@ def test_a_failed_sample_is_refused_until_it_is_excluded(matrix, cause):
     without = load_study(matrix.drop(columns="S3"), LABELS.drop("S3"), normalize="quantile")
     assert study.X.equals(without.X) and study.preprocessing == without.preprocessing
     assert "(`exclude`): 'S3'" in study.notes[0]
-    cohort = load_like(study.preprocessing, expression=matrix, samples=LABELS, exclude="S3")
+    cohort = load_cohort(study.preprocessing, expression=matrix, samples=LABELS, exclude="S3")
     np.testing.assert_allclose(cohort.X, study.X)
 
 

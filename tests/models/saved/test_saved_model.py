@@ -152,3 +152,21 @@ def test_covariates_are_required_and_checked():
     assert "'sex' is missing, or has a level" in prediction.gaps[0]
     with pytest.raises(gp.InputError, match="needs the covariates 'age', 'sex'"):
         model.predict(X)
+
+
+def co_expressed(cohort, levels):
+    study, rng = samples(cohort=cohort), np.random.default_rng(cohort)
+    loadings = np.random.default_rng(7).normal(0, 0.5, (4, 300))
+    return gp.Study(study.X - LEVELS + levels + rng.normal(size=(60, 4)) @ loadings, study.y)
+
+
+@pytest.mark.parametrize("trained_on_ratios", [True, False])
+def test_log_ratios_and_intensities_meet_but_cycles_and_misnamed_rows_do_not(trained_on_ratios):
+    levels = [OFFSETS, LEVELS][:: 1 if trained_on_ratios else -1]
+    model = gp.find_signature(co_expressed(0, levels[0])).model
+    new = co_expressed(1, levels[1])
+    assert model.predict(new.X).table["score"].corr(new.y) > 0.6
+    with pytest.raises(gp.InputError, match="Check the gene names"):
+        model.predict(new.X.set_axis(new.X.columns[::-1], axis=1))
+    with pytest.raises(gp.InputError, match="PCR cycles"):
+        model.predict(35 - co_expressed(1, LEVELS).X)
