@@ -169,4 +169,4 @@ if __name__ == "__main__":
         print_table(["Family", "Shuffles", "Held", "Any gene", "AUC"], map(noise_row, FAMILIES))
     if "scale" in parts:
         header = ["Cohorts", "Signature, s", "Left out", "Gene tests", "Network", "Peak memory"]
-        print_table(header, map(scale_row, (5, 10, 20)))
+        print_table(header, map(scale_row, (5, 20)))

@@ -79,6 +79,12 @@ class Outcome:
         return self.values
 
     @property
+    def contrast(self) -> NDArray[np.float64]:
+        """How much more of a case each sample is than its cohort's average."""
+        values = pd.Series(self.values, dtype=float)
+        return (values - values.groupby(self.strata).transform("mean")).to_numpy()
+
+    @property
     def paired_patients(self) -> NDArray[np.intp]:
         """The patients who have samples of both classes."""
         return np.intersect1d(*(self.patients[self.values == label] for label in (0, 1)))

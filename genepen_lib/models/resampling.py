@@ -1,7 +1,7 @@
 """The one engine of every cross-validation: folds, and functions that are run on them."""
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from operator import call
@@ -100,6 +100,13 @@ class Resampling:
         tasks = [partial(function, *split) for split in self.splits for function in functions]
         results = run_tasks(call, tasks, **options)
         return [results[position :: len(functions)] for position in range(len(functions))]
+
+    def standardized(self, by_fold: Iterable[NDArray]) -> list[NDArray]:
+        """Of each fold's scores for all samples, the test rows', in SDs of the training rows'."""
+        return [
+            (it[test] - it[train].mean(axis=0)) / np.maximum(it[train].std(axis=0), 1e-9)
+            for it, (train, test) in zip(by_fold, self.splits, strict=True)
+        ]
 
     def held_out(self, by_fold: Sequence[NDArray]) -> NDArray:
         """Each fold's values for its test rows (the first axis), as repeats × samples × …."""

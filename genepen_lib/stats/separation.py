@@ -1,7 +1,6 @@
 """How far apart scores put the two classes. Unlike the AUC, the measure has no ceiling."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.special import stdtr, stdtrit
 
@@ -12,12 +11,12 @@ from .performance import Estimate
 _LEAST_VARIANCE = 1e-12  # Of log odds. It gives constant scores a separation of zero.
 
 
-def separation(y: ArrayLike, scores: Floats) -> Floats:
+def separation(outcome: Outcome, scores: Floats) -> Floats:
     """Cohen's d of each column of samples × models: the gap in class means, in within-class SDs.
 
     For normal scores, the AUC is Φ(d / √2).
     """
-    return _from_sums(_moments(y, scores).sum(axis=0))
+    return _from_sums(_moments(outcome, scores).sum(axis=0))
 
 
 def separation_gain(outcome: Outcome, scores: Floats, rivals: Floats) -> Estimate:
@@ -26,7 +25,7 @@ def separation_gain(outcome: Outcome, scores: Floats, rivals: Floats) -> Estimat
     Its error comes from a jackknife over patients. The p-value is one-sided, and the interval
     is the 90% one that agrees with it at 0.05.
     """
-    moments = _moments(outcome.values, np.c_[scores, rivals])
+    moments = _moments(outcome, np.c_[scores, rivals])
     rows = np.arange(len(moments))
     membership = sparse.csr_array((np.ones(len(rows)), (outcome.patients, rows)))
     by_patient = (membership @ moments.reshape(len(rows), -1)).reshape(-1, *moments.shape[1:])
@@ -39,16 +38,16 @@ def separation_gain(outcome: Outcome, scores: Floats, rivals: Floats) -> Estimat
     return Estimate(gain, gain - margin, gain + margin, float(stdtr(freedom, -gain / error)))
 
 
-def _moments(y: ArrayLike, scores: Floats) -> Floats:
-    """Samples × classes × powers 0 to 2 × models; zero outside the sample's own class."""
-    centred = scores - scores.mean(axis=0)
-    powers = np.stack([np.ones_like(centred), centred, centred**2], axis=1)
-    return np.eye(2)[np.asarray(y), :, None, None] * powers[:, None]
+def _moments(outcome: Outcome, scores: Floats) -> Floats:
+    """Samples × models × the terms of a regression of the scores on the outcome."""
+    s = scores - scores.mean(axis=0)
+    y = np.broadcast_to(outcome.contrast[:, None], s.shape)
+    return np.stack([np.ones_like(s), y, y**2, s, s**2, y * s], axis=-1)
 
 
 def _from_sums(sums: Floats) -> Floats:
-    counts, totals, squares = np.moveaxis(sums, -2, 0)
-    means = totals / counts
-    freedom = np.maximum(counts.sum(axis=-2) - 2, 1)
-    variance = (squares - totals * means).sum(axis=-2) / freedom
-    return (means[..., 1, :] - means[..., 0, :]) / np.sqrt(np.maximum(variance, _LEAST_VARIANCE))
+    n, y, yy, s, ss, ys = np.moveaxis(sums, -1, 0)
+    product = ys - y * s / n
+    gap = product / (yy - y**2 / n)
+    variance = (ss - s**2 / n - gap * product) / np.maximum(n - 2, 1)
+    return gap / np.sqrt(np.maximum(variance, _LEAST_VARIANCE))

@@ -208,7 +208,7 @@ def _on_permuted_labels(
 
 
 def _score(kind: str, resampling: Resampling, log_odds: Floats) -> pd.DataFrame:
-    apart, aucs = separation(resampling.outcome.values, log_odds), _fold_aucs(resampling, log_odds)
+    apart, aucs = separation(resampling.outcome, log_odds), _fold_aucs(resampling, log_odds)
     return pd.DataFrame({"kind": kind, "separation": apart, "auc": aucs.mean(axis=0)})
 
 

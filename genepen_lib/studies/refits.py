@@ -79,8 +79,4 @@ class Refits:
 
     def _pooled(self, by_fold: Iterable[Floats]) -> Floats:
         """The folds' held-out scores, each in units of its own training samples' SD."""
-        parts = [
-            (scores[test] - scores[train].mean()) / max(scores[train].std(), 1e-9)
-            for scores, (train, test) in zip(by_fold, self.resampling.splits, strict=True)
-        ]
-        return self.resampling.held_out(parts)[0]
+        return self.resampling.held_out(self.resampling.standardized(by_fold))[0]

@@ -15,8 +15,8 @@ def scores(seed, shifts):
 def test_separation_is_the_pooled_t_without_its_sample_size():
     values = 3 * scores(0, [-1, 0, 8]) + 100
     t = stats.ttest_ind(values[Y == 1], values[Y == 0]).statistic
-    assert np.allclose(separation(Y, values), t * np.sqrt(1 / 25 + 1 / 35))
-    assert separation(Y, np.full((60, 1), 0.3)) == pytest.approx(0, abs=1e-6)
+    assert np.allclose(separation(Outcome.of(Y), values), t * np.sqrt(1 / 25 + 1 / 35))
+    assert separation(Outcome.of(Y), np.full((60, 1), 0.3)) == pytest.approx(0, abs=1e-6)
 
 
 def test_the_interval_covers_the_true_gain_nine_times_in_ten():

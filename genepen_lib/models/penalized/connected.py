@@ -101,13 +101,13 @@ class ConnectedGenePENCV(TunedModel, _ConnectedModel):
     """``ConnectedGenePEN`` with α tuned and its probabilities calibrated: the default signature.
 
     Genes are chosen anew in each fold. The model takes the fewest components, and then the plainest
-    weights, that the best score does not clearly beat.
+    weights, whose held-out separation the best does not clearly beat.
 
     Parameters
     ----------
     n_genes, n_components, alphas : one value as for ``ConnectedGenePEN``, or several to try.
-    rule : among several sizes, ``"best"``, or ``"1se"`` for the fewest genes within one standard
-        error of the best.
+    scoring, rule : how one of several sizes is chosen. ``"1se"`` takes the fewest genes within one
+        standard error of the best.
 
     Attributes
     ----------
@@ -142,10 +142,7 @@ class ConnectedGenePENCV(TunedModel, _ConnectedModel):
             return log_odds.reshape(len(data.y), -1)
 
         search = self._search(data, len(settings), fit_fold)
-        # Small folds can agree by chance, so one sample of the smaller class must not decide.
-        slack = 1 / data.outcome.informative_size
-        summary = search.summary | {"auc_se": search.summary["auc_se"] + slack}
-        first = choose(summary, self.scoring, "1se") // len(sizes) * len(sizes)
+        first = search.plainest(len(sizes))
         chosen = choose(search.summary, self.scoring, self.rule, first, first + len(sizes))
         self.n_components_, alpha, self.n_genes_ = settings[chosen]
         table = pd.DataFrame(settings, columns=["n_components", "alpha", "n_genes"])

@@ -9,13 +9,15 @@ import numpy as np
 from ...checks import check_choice
 from ...errors import InputError
 from ...stats.metrics import AUC, DEVIANCE
+from ...stats.separation import separation, separation_gain
 from ..base import Floats, TrainingData
-from ..resampling import Resampling, Rows, Seed, Split
+from ..resampling import Resampling, Rows, Seed
 from .base import PenalizedModel
 from .calibration import calibrate
 
 Summary = dict[str, Floats]  # By candidate: each scoring's mean over the folds, and its error
 SCORINGS = {metric.name: metric for metric in (AUC, DEVIANCE)}
+_CLEAR = 0.025  # One-sided
 _TIE = 1e-12  # Mean AUCs this close differ only by rounding.
 
 
@@ -23,9 +25,29 @@ _TIE = 1e-12  # Mean AUCs this close differ only by rounding.
 class Search:
     """Each fold's log odds (samples × candidates), and the candidates' mean held-out scores."""
 
-    splits: list[Split]
+    resampling: Resampling
     log_odds: list[Floats]
     summary: Summary
+
+    def plainest(self, run: int) -> int:
+        """Of the runs of candidates, the start of the first that no other clearly beats.
+
+        Clearly is by two standard errors of the gain in separation, which unlike the AUC has no
+        ceiling to hide a gain under.
+        """
+        if not self.log_odds or self.log_odds[0].shape[1] == run:
+            return 0
+        outcome = self.resampling.outcome[np.hstack([it for _, it in self.resampling.splits])]
+        scores = np.concatenate(self.resampling.standardized(self.log_odds))
+        with np.errstate(invalid="ignore", divide="ignore"):
+            apart = np.nan_to_num(separation(outcome, scores))
+            starts = np.arange(0, len(apart), run)
+            leaders = starts + apart.reshape(-1, run).argmax(axis=1)
+            for start, leader in zip(starts, leaders, strict=True):
+                gain = separation_gain(outcome, scores[:, [apart.argmax()]], scores[:, [leader]])
+                if not gain.p_value < _CLEAR:
+                    return int(start)
+        return 0
 
 
 class TunedModel(PenalizedModel):
@@ -94,7 +116,7 @@ class TunedModel(PenalizedModel):
             summary[f"{name}_se"] = (
                 np.std(by_fold, axis=0, ddof=1) / count**0.5 if count > 1 else missing
             )
-        return Search(resampling.splits, log_odds, summary)
+        return Search(resampling, log_odds, summary)
 
     def _resampling(self, data: TrainingData) -> Resampling:
         outcome = data.outcome.pooled  # Batches may be too small to have pairs in every fold.
@@ -109,7 +131,7 @@ class TunedModel(PenalizedModel):
         scores = [log_odds[:, chosen] for log_odds in search.log_odds]
         self.calibration_factor_ = 1.0
         if self.calibrate:
-            self.calibration_factor_ = calibrate(self, data, search.splits, scores)
+            self.calibration_factor_ = calibrate(self, data, search.resampling.splits, scores)
 
 
 def choose(
