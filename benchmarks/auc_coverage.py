@@ -15,7 +15,7 @@ from sklearn.base import clone
 import genepen_lib as gp
 from genepen_lib.parallel import run_tasks
 from genepen_lib.stats.auc import auc
-from genepen_lib.studies.fitting import case_scores, fit_on, make_estimator
+from genepen_lib.studies.fitting import fit_on, make_estimator, model_scores
 
 SEEDS = range(100, 160)
 METHODS = ["genepen", "lasso"]
@@ -30,7 +30,7 @@ def one_study(n_samples: int, effect: float, seed: int) -> list[float]:
     for method in METHODS:
         estimator = make_estimator(method, study, n_alphas=20)
         models = [fit_on(clone(estimator), study, train) for train, _ in result.resampling.splits]
-        truth.append(np.mean([auc(cohort.y, case_scores(model, cohort.X)) for model in models]))
+        truth.append(np.mean([auc(cohort.y, model_scores(model, cohort.X)) for model in models]))
     ours, gap, aucs = result.summary.iloc[0], result.differences.iloc[0], result.aucs["genepen"]
     margin = stats.t.ppf(0.975, len(aucs) - 1) * aucs.sem()
     return [

@@ -28,7 +28,7 @@ from genepen_lib.models.resampling import Resampling
 from genepen_lib.stats.auc import auc
 from genepen_lib.stats.performance import corrected_t
 from genepen_lib.stats.two_sample import class_moments
-from genepen_lib.studies.fitting import case_scores, fit_on
+from genepen_lib.studies.fitting import fit_on, model_scores
 
 STRING = DATA / "networks" / "string.tsv.gz"
 SEEDS = range(1000, 1030)
@@ -131,7 +131,7 @@ def scattered_rows(network: gp.Network) -> Iterator[list[str]]:
             test = gp.simulate_study(network, **settings | {"cohort": 1, "n_samples": 500})
             models = gp.LogisticElasticNetCV(), gp.ConnectedGenePENCV(network)
             fitted = [fit_on(model, study) for model in models]
-            aucs.append([auc(test.y, case_scores(model, test.X)) for model in fitted])
+            aucs.append([auc(test.y, model_scores(model, test.X)) for model in fitted])
         net, ours = np.transpose(aucs)
         means = [f"{net.mean():.3f}", f"{ours.mean():.3f}", mean_interval(ours - net, "+.3f")]
         yield [name, *means]
@@ -151,7 +151,7 @@ def real_rows() -> Iterator[list[str]]:
             results.append(
                 [
                     *(
-                        auc(study.y.iloc[test], case_scores(model, study.X.iloc[test]))
+                        auc(study.y.iloc[test], model_scores(model, study.X.iloc[test]))
                         for model in fitted
                     ),
                     network.degrees.iloc[genes].median(),

@@ -3,13 +3,15 @@ suppressMessages(library(glmnet))
 folder <- commandArgs(trailingOnly = TRUE)[1]
 job <- jsonlite::fromJSON(file.path(folder, "job.json"))
 X <- matrix(readBin(file.path(folder, "X.bin"), "double", job$n * job$p), job$n, job$p)
+# glmnet refuses a time of 0, and only the order of the times counts.
+y <- if (job$family == "cox") survival::Surv(job$y[, 1] + 1, job$y[, 2]) else job$y
 set.seed(0)
 fit <- if (job$folds > 0) {
-  # Stratified: each class is dealt out to the folds in turn.
-  folds <- rep_len(seq_len(job$folds), job$n)[order(order(job$y, runif(job$n)))]
-  function() cv.glmnet(X, job$y, family = "binomial", alpha = job$l1_ratio, foldid = folds)
+  # Stratified: each class, or the events, are dealt out to the folds in turn.
+  folds <- rep_len(seq_len(job$folds), job$n)[order(order(job$strata, runif(job$n)))]
+  function() cv.glmnet(X, y, family = job$family, alpha = job$l1_ratio, foldid = folds)
 } else {
-  function() glmnet(X, job$y, family = "binomial", alpha = job$l1_ratio)
+  function() glmnet(X, y, family = job$family, alpha = job$l1_ratio)
 }
 model <- suppressWarnings(fit())
 path <- if (job$folds > 0) model$glmnet.fit else model
@@ -22,5 +24,8 @@ seconds <- vapply(seq_len(job$repeats), function(repetition) {
 cat(jsonlite::toJSON(auto_unbox = TRUE, digits = NA, null = "null", list(
   seconds = median(seconds), alphas = path$lambda, n_genes = tail(path$df, 1),
   version = as.character(packageVersion("glmnet")),
-  weights = if (job$folds > 0) coef(model, s = "lambda.min")[-1]
+  weights = if (job$folds > 0) {
+    coefs <- coef(model, s = "lambda.min")
+    unlist(lapply(if (is.list(coefs)) coefs else list(coefs), function(it) tail(it[, 1], job$p)), use.names = FALSE)
+  }
 )))

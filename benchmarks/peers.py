@@ -14,6 +14,14 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
+import genepen_lib as gp
+
+FAMILIES = {
+    "binary": "binomial",
+    "survival": "cox",
+    "continuous": "gaussian",
+    "multiclass": "multinomial",
+}
 HERE = Path(__file__).parent
 
 
@@ -23,13 +31,13 @@ class PeerPath:
     alphas: list[float]
     n_genes: int  # At the end of the path.
     version: str
-    weights: list[float] | None = None  # Of a tuned model, at lambda.min.
+    weights: list[float] | None = None  # Of a tuned model at lambda.min, one class after the other.
 
 
 def glmnet(
     X: ArrayLike, y: ArrayLike, l1_ratio: float = 1, folds: int = 0, repeats: int = 7
 ) -> PeerPath:
-    """``glmnet``'s logistic path or, with ``folds``, ``cv.glmnet``."""
+    """``glmnet``'s path or, with ``folds``, ``cv.glmnet``. ``y`` is as in a study."""
     return _run(["Rscript", HERE / "peer_glmnet.R"], X, y, l1_ratio, folds, repeats)
 
 
@@ -44,7 +52,14 @@ def _run(
 ) -> PeerPath:
     values = np.asarray(X, dtype=np.float64)
     job = dict(zip("np", values.shape, strict=True))
-    job |= {"y": np.asarray(y).tolist(), "l1_ratio": l1_ratio, "folds": folds, "repeats": repeats}
+    outcome = gp.Outcome.of(y)
+    job |= {"y": outcome.values.tolist(), "family": FAMILIES[outcome.kind]}
+    job |= {
+        "strata": outcome.codes.tolist(),
+        "l1_ratio": l1_ratio,
+        "folds": folds,
+        "repeats": repeats,
+    }
     with tempfile.TemporaryDirectory() as folder:
         values.T.tofile(Path(folder, "X.bin"))
         Path(folder, "job.json").write_text(json.dumps(job))

@@ -45,6 +45,13 @@ from .models.penalized.elastic_nets import network_lasso_path as network_lasso_p
 from .models.penalized.genepen import GenePEN as GenePEN
 from .models.penalized.genepen import GenePENCV as GenePENCV
 from .models.penalized.genepen import genepen_path as genepen_path
+from .models.penalized.one_against_rest import OneAgainstRest as OneAgainstRest
+from .models.penalized.other_outcomes import ConnectedCoxCV as ConnectedCoxCV
+from .models.penalized.other_outcomes import ConnectedRegressorCV as ConnectedRegressorCV
+from .models.penalized.other_outcomes import PenalizedCox as PenalizedCox
+from .models.penalized.other_outcomes import PenalizedCoxCV as PenalizedCoxCV
+from .models.penalized.other_outcomes import PenalizedRegressor as PenalizedRegressor
+from .models.penalized.other_outcomes import PenalizedRegressorCV as PenalizedRegressorCV
 from .models.penalized.pairwise import CorrelationPEN as CorrelationPEN
 from .models.penalized.pairwise import CorrelationPENCV as CorrelationPENCV
 from .models.penalized.pairwise import GraphPEN as GraphPEN
@@ -65,6 +72,7 @@ from .stats.enrichment import enrich as enrich
 from .stats.meta_analysis import AcrossCohorts as AcrossCohorts
 from .stats.metrics import Metric as Metric
 from .stats.overview import Overview as Overview
+from .stats.predictions import Performance as Performance
 from .stats.set_differences import gene_set_test as gene_set_test
 from .studies.chosen_genes import ChosenGenes as ChosenGenes
 from .studies.chosen_genes import choose_genes as choose_genes

@@ -9,7 +9,7 @@ class InputError(ValueError):
 
 
 class OneClassError(InputError):
-    """All samples have the same outcome, so there is nothing to tell apart."""
+    """One class, one value or too few events: there is nothing to tell apart."""
 
 
 class SeparationWarning(UserWarning):
@@ -17,7 +17,7 @@ class SeparationWarning(UserWarning):
 
 
 class FewerFoldsWarning(UserWarning):
-    """The smaller class cannot fill the number of folds that was asked for."""
+    """The smallest class, or the events, cannot fill the number of folds that was asked for."""
 
 
 def examples(names: Iterable[object], limit: int = 5) -> str:

@@ -10,6 +10,15 @@ from .errors import InputError, suggestion
 # Okabe and Ito's colours, which stay apart under colour blindness, with a darker yellow.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#6B5B95", "#8C7A1E")
 CONNECTED = "connected_genepen"  # The default signature
+_FOR_ANY_OUTCOME = (
+    CONNECTED,
+    "genepen",
+    "lasso",
+    "elastic_net",
+    "network_lasso",
+    "graph_pen",
+    "correlation_pen",
+)
 COVARIATES_ONLY = "covariates_only"  # The baseline of a study with covariates, and no method
 
 
@@ -29,6 +38,8 @@ class Method:
     colour : its colour in figures.
     without_network : for a method that reads the network, the key of its nearest match that does
         not. The test of the network compares the two.
+    any_outcome : whether it is one of our penalties, or the connected model, which suit every
+        outcome. Any other method is for two classes.
     """
 
     key: str
@@ -38,6 +49,10 @@ class Method:
     size: str | None = None
     colour: str = PALETTE[-1]
     without_network: str | None = None
+
+    @property
+    def any_outcome(self) -> bool:
+        return self.key in _FOR_ANY_OUTCOME and isinstance(self.factory, str)
 
     @property
     def estimator_class(self) -> Callable[..., Any]:

@@ -3,7 +3,24 @@
 from collections.abc import Iterable
 from typing import Any
 
+# By the kind of outcome, the column of a gene's effect; and that column's heading
+EFFECTS = {
+    "binary": "log_fold_change",
+    "multiclass": "log_fold_change",
+    "survival": "log_hazard_ratio",
+    "continuous": "slope",
+}
+EFFECT_LABELS = {
+    "log_fold_change": "log₂ fold change",
+    "log_hazard_ratio": "log hazard ratio per SD",
+    "slope": "expression per unit of the outcome",
+}
 STATISTIC_NAMES = {"t": "t", "sam": "SAM"}
+
+
+def effect_column(columns: Iterable[object]) -> str:
+    """Which of a table's columns holds the genes' effects."""
+    return next((str(name) for name in columns if name in EFFECT_LABELS), EFFECTS["binary"])
 
 
 def counted(number: int, noun: str) -> str:

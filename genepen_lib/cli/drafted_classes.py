@@ -61,7 +61,24 @@ def class_lines(traits: pd.DataFrame) -> list[str]:
     lines.append(f"label: {quoted(label) if label else UNDECIDED}  # The column of classes")
     case, control = map(quoted, classes) if classes else (UNDECIDED, UNDECIDED)
     lines += [f"case: {case}  # A class, or a list of classes", f"control: {control}"]
-    return lines + _group_lines(traits[[name for name in patients if name != label]])
+    return (
+        lines
+        + _other_outcomes(traits)
+        + _group_lines(traits[[name for name in patients if name != label]])
+    )
+
+
+def _other_outcomes(traits: pd.DataFrame) -> list[str]:
+    """Commented lines for the other outcomes that these columns could give."""
+    time, event = (
+        next((name for name in traits if re.search(pattern, _words(name))), None)
+        for pattern in (r"\b(time|months|days)\b", r"\b(event|status|dead|death|died)\b")
+    )
+    lines = ["# In place of case and control: `classes: [a, b, c]`, or `outcome: continuous`."]
+    if time and event and time != event:
+        lines += ["# For survival, in place of all three:", f"# time: {quoted(time)}"]
+        lines += [f"# event: {quoted(event)}"]
+    return lines
 
 
 def quoted(text: str) -> str:

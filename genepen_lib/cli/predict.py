@@ -38,6 +38,11 @@ from ..errors import InputError
     metavar="FILE",
     help="Restandardise on the known controls that this file names, one on each line.",
 )
+@click.option(
+    "--like-training",
+    is_flag=True,
+    help="If the samples must be restandardised, assume the training set's mix of outcomes.",
+)
 def predict(
     model: str,
     expression: str,
@@ -45,6 +50,7 @@ def predict(
     force: bool,
     case_share: float | None,
     controls: str | None,
+    like_training: bool,
     **reading: Any,
 ) -> None:
     """Score the samples in EXPRESSION with a saved MODEL.
@@ -62,12 +68,16 @@ def predict(
     reading |= {"covariates": list(saved.record.covariates.levels), "genes": saved.genes.index}
     new = load_samples(expression, saved.record.preprocessing, **reading)
     known = None if controls is None else [*filter(None, map(str.strip, open_text(controls)))]
-    prediction = saved.predict(new.X, new.covariates, case_share=case_share, controls=known)
-    table = prediction.table.round({"score": 6, "probability": 8, "coverage": 4})
+    prediction = saved.predict(
+        new.X, new.covariates, case_share=case_share, controls=known, like_training=like_training
+    )
+    digits = {"score": 6, "predicted": 6, "probability": 8, "coverage": 4}
+    table = prediction.table.round({it: digits.get(it.split("_")[0], 0) for it in prediction.table})
     for note in (*new.notes, *prediction.notes):
         click.echo(note, err=True)
-    if prediction.restandardized and table["probability"].isna().all():
-        click.echo("Give them with --case-share or --controls.", err=True)
+    if prediction.restandardized and not (like_training or case_share is not None or controls):
+        ways = "--case-share, --controls or " * (saved.record.outcome == "binary")
+        click.echo(f"Give that with {ways}--like-training.", err=True)
     write_table(table, output or sys.stdout)
 
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 from functools import reduce
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, OneClassError, examples
-from ..wording import counted
+from ..wording import counted, listed
 from .networks.alignment import MIN_SHARED_GENES
 from .networks.network import Network
 from .preprocessing import record_of_cohorts
@@ -42,10 +43,9 @@ def combine(cohorts: Mapping[str, Study], cautions: Sequence[str] = ()) -> Study
     parts, said = {str(name): study for name, study in cohorts.items()}, list(cautions)
     if nested := [name for name, study in parts.items() if study.cohorts is not None]:
         raise InputError(f"{examples(nested)} is already combined. Combine all cohorts at once.")
-    parts = without_repeats(parts, said) if len(parts) > 1 else parts
+    parts = without_repeats(_with_one_outcome(parts), said) if len(parts) > 1 else parts
     if len(parts) < 2:
         raise InputError(" ".join([*said, f"Combining takes 2 or more cohorts, not {len(parts)}."]))
-    _check_classes(parts)
     said += _check_genes(parts)
 
     genes = reduce(pd.Index.union, (study.X.columns for study in parts.values()))
@@ -64,10 +64,11 @@ def combine(cohorts: Mapping[str, Study], cautions: Sequence[str] = ()) -> Study
     copies = [[*map(names[name].get, same)] for name, it in parts.items() for same in it.copies]
     outliers = {names[name][s]: r for name, it in parts.items() for s, r in it.outliers.items()}
     first = next(iter(parts.values()))
+    y = pd.concat([study.y for study in parts.values()]).set_axis(samples)
     lost = {name: it.identifiers for name, it in parts.items() if it.identifiers is not None}
     return Study(
         X=X,
-        y=pd.concat([study.y for study in parts.values()]).set_axis(samples),
+        y=y if y.ndim > 1 else y.rename(first.y.name),
         network=_merged_network(parts, genes),
         groups=None if groups is None else groups.fillna(samples.to_series()),
         covariates=_covariates(parts, samples, said),
@@ -115,7 +116,7 @@ def _on_common_scale(study: Study) -> np.ndarray:
 def without_repeats(parts: dict[str, Study], said: list[str]) -> dict[str, Study]:
     """The cohorts, less the samples that an earlier one has or that two label differently."""
     table = pd.concat(
-        pd.DataFrame({"cohort": name, "sample": it.X.index, "label": it.outcome.codes})
+        pd.DataFrame({"cohort": name, "sample": it.X.index, "label": it.outcome.keys})
         for name, it in parts.items()
     ).reset_index(drop=True)
     is_accession = table["sample"].map(lambda name: bool(re.fullmatch(r"GSM\d+", str(name))))
@@ -141,11 +142,29 @@ def without_repeats(parts: dict[str, Study], said: list[str]) -> dict[str, Study
         try:
             kept[name] = study if rows.all() else study.subset(rows)
         except OneClassError:
-            said.append(f"The cohort {name!r} is left out: without those samples it has one class.")
+            said.append(
+                f"The cohort {name!r} is left out: without them, its outcome hardly varies."
+            )
     return kept
 
 
-def _check_classes(parts: dict[str, Study]) -> None:
+def _with_one_outcome(parts: dict[str, Study]) -> dict[str, Study]:
+    """Checked to be of one kind, and with several classes listed alike in all."""
+    kinds = {study.outcome.kind: name for name, study in parts.items()}
+    if len(kinds) > 1:
+        found = listed(f"{kind} in {name!r}" for kind, name in kinds.items())
+        raise InputError(f"The cohorts must have one kind of outcome, but it is {found}.")
+    if "multiclass" in kinds:
+        names: dict[str, str] = {}
+        for name, study in parts.items():
+            own = {label_key(it): it for it in study.outcome.names}
+            if names and not own.keys() & names.keys():
+                raise InputError(
+                    f"The classes of {name!r}, {examples(own.values())}, are none of the others', "
+                    f"{examples(names.values())}. Name them alike."
+                )
+            names = names | {key: it for key, it in own.items() if key not in names}
+        return {name: with_classes(it, [*names.values()]) for name, it in parts.items()}
     cases = {label_key(study.case): name for name, study in parts.items()}
     for name, study in parts.items():
         if other := cases.get(label_key(study.control)):
@@ -153,6 +172,19 @@ def _check_classes(parts: dict[str, Study]) -> None:
                 f"{study.control!r} names the controls of {name!r}, but the cases of {other!r}. "
                 "Set `case` alike in both or, if that is meant, rename the classes."
             )
+    return parts
+
+
+def with_classes(study: Study, names: Sequence[str]) -> Study:
+    """A study of several classes, with them spelt and ordered as in ``names``."""
+    positions = pd.Index([*map(label_key, names)]).get_indexer(
+        [*map(label_key, study.outcome.names)]
+    )
+    values = positions[study.outcome.values]
+    if (values < 0).any():
+        unknown = examples(study.y[values < 0].unique())
+        raise InputError(f"The classes are {examples(names, 12)}, but this cohort has {unknown}.")
+    return study.with_outcome(replace(study.outcome, values=values, names=tuple(names)))
 
 
 def _check_genes(parts: dict[str, Study]) -> list[str]:
@@ -242,7 +274,7 @@ def _notes(parts: dict[str, Study], genes: pd.Index) -> list[str]:
     first = next(iter(parts.values()))
     for name, study in parts.items():
         own = [note for note in study.notes if any(note not in it.notes for it in parts.values())]
-        if (study.case, study.control) != (first.case, first.control):
+        if study.outcome.kind == "binary" and study.outcome.names != first.outcome.names:
             own.append(f"{study.case!r} is taken for {first.case!r}, against {study.control!r}.")
         notes += [f"{name}: {' '.join(own)}"] * bool(own)
     common = [note for note in first.notes if all(note in it.notes for it in parts.values())]

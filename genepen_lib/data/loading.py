@@ -17,10 +17,12 @@ from .io.network_files import NetworkFormat, rename_genes
 from .io.sample_tables import Samples
 from .networks.network import Network
 from .networks.source import NetworkSource
+from .outcome import Kind
 from .preprocessing import Collapse, Normalization, Preparation, Preprocessor
 from .reading import Reading, Source
 from .samples.quality import failed_samples, refuse_failures
-from .samples.traits import Classes, TraitColumns
+from .samples.trait_columns import TraitColumns
+from .samples.traits import Classes
 from .scaling import Scale, detect_scale
 from .study import Study
 
@@ -36,6 +38,10 @@ def load_study(
     label: str | None = None,
     case: Classes | None = None,
     control: Classes | None = None,
+    outcome: Kind | Literal["auto"] = "auto",
+    time: str | None = None,
+    event: str | None = None,
+    classes: Classes | None = None,
     label_pattern: str | None = None,
     groups: str | None = None,
     groups_pattern: str | None = None,
@@ -68,7 +74,7 @@ def load_study(
     layer: str | None = None,
     decimal: Literal[".", ","] | None = None,
 ) -> Study:
-    """Read a case/control study. ``Study.notes`` says what was done to it.
+    """Read a study. ``Study.notes`` says what was done to it.
 
     Parameters
     ----------
@@ -80,6 +86,11 @@ def load_study(
         given beside them hold for all, and only those may concern the network.
     label : the column of classes; by default the one called "label".
     case, control : the class, or classes, on each side. Naming ``control`` leaves others out.
+    outcome : "continuous" predicts the number in ``label``, and "multiclass" all its classes. By
+        default there are two classes, unless ``time`` or ``classes`` is given.
+    time, event : the columns of a survival outcome. Where the event's codes are in doubt, ``case``
+        names the one that marks an event.
+    classes : three or more classes of ``label`` to tell apart. Others are left out.
     label_pattern, groups_pattern : a regular expression that takes the value out of longer text.
     groups : the column of patients, whose samples share a fold. So do copies of a sample.
     covariates : columns that models adjust for.
@@ -140,8 +151,7 @@ def read_cohorts(
             studies[str(name)] = read({**given, **own}, network_source)
         except OneClassError as error:
             cautions.append(
-                f"The cohort {name!r} is left out, because in one class nothing tells the class "
-                f"from the platform. {error}"
+                f"The cohort {name!r} is left out, as its outcome hardly varies within it. {error}"
             )
         except InputError as error:
             raise InputError(f"In the cohort {name!r}: {error}") from error
@@ -163,7 +173,7 @@ def build_study(
 ) -> Study:
     """The study of the samples that have an outcome. The reading's values may be overwritten."""
     matrix, notes = reading.matrix, list(reading.notes)
-    outcome = traits.outcome(matrix.rows, reading.where, notes)
+    outcome = traits.read_outcome(matrix.rows, reading.where, reading.source.decimal, notes)
     matrix = drop_tallies(matrix.take_rows(matrix.rows.index.isin(outcome["y"].index)), notes)
     values, features, scale = matrix.values, matrix.columns.index, preparation.scale
     are_counts = (detect_scale(values, features) if scale == "auto" else scale) == "counts"

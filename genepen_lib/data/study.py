@@ -1,4 +1,4 @@
-"""A case/control study, ready for a model."""
+"""A study, ready for a model."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
@@ -12,14 +12,16 @@ from numpy.typing import NDArray
 from ..errors import InputError, OneClassError, examples
 from .networks.alignment import as_network
 from .networks.network import Network
-from .outcome import Outcome
+from .outcome import Outcome, is_multiclass
 from .samples.per_sample import by_sample
 from .samples.screening import Copies, Screening, join_copies, numeric_matrix, screen
+
+LEAST_EVENTS = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Study:
-    """Expression, classes and network, matched by name.
+    """Expression, outcome and network, matched by name.
 
     Building one checks it. ``y``, ``groups``, ``covariates`` and ``batch`` are put in the order of
     ``X`` by their samples' names; arrays and lists go by position. Failed samples are refused,
@@ -28,11 +30,12 @@ class Study:
     Attributes
     ----------
     X : samples × genes. Missing values stay NaN: each model imputes from its own training data.
-    y : 1 for a case, 0 for a control.
+    y : 1 for a case and 0 for a control; columns ``time`` and ``event`` for survival; floats for a
+        continuous outcome; or a Categorical of three or more classes.
     network : the network on the columns of ``X``, in their order.
     groups : the patient of each sample. Copies share a group, even if no patients were given.
     covariates : samples × covariates, numeric or categorical.
-    case, control : the names of the two classes.
+    case, control : the names of two classes, or else what a high and a low score point to.
     notes : what was done to the input, in sentences.
     true_genes : the planted genes of a simulated study; None for real data.
     batch : the batch of each sample. Gene tests and models are adjusted for it.
@@ -47,7 +50,7 @@ class Study:
     """
 
     X: pd.DataFrame
-    y: pd.Series
+    y: Any
     network: Network | None = None
     groups: pd.Series | None = None
     covariates: pd.DataFrame | None = None
@@ -72,7 +75,17 @@ class Study:
         if known is None or known.X is not self.X:
             put("X", numeric_matrix(self.X))
         samples = self.X.index
-        put("y", _labels(self.y, samples, self.case, self.control))
+        y = _matched(self.y, samples, self.case, self.control)
+        outcome = Outcome.of(y)
+        put("y", outcome.as_y(samples) if y.ndim > 1 else outcome.as_y(samples).rename(y.name))
+        if outcome.kind in ("survival", "continuous"):
+            put("control", outcome.names[0])
+            put("case", outcome.names[1])
+        if outcome.kind == "survival" and outcome.informative_size < LEAST_EVENTS:
+            raise OneClassError(
+                f"There are too few events: {outcome.informative_size} among {len(y)} samples, and "
+                f"a survival model needs {LEAST_EVENTS} or more. Check how the events are coded."
+            )
         for name in ("groups", "batch", "cohorts"):
             if getattr(self, name) is not None:
                 put(name, _column(getattr(self, name), name, samples))
@@ -86,12 +99,12 @@ class Study:
             put("network", _network_on(self.network, self.X.columns))
         if known is None or known.X is not self.X or known.batch is not self.batch:
             passed = known.copies if known else ()
-            put("_screening", screen(self.X, self.y, self.groups, self.batch, passed))
+            put("_screening", screen(self.X, outcome.keys, self.groups, self.batch, passed))
         put("groups", join_copies(self.groups, self.copies, samples))
 
     @cached_property
     def outcome(self) -> Outcome:
-        """The classes, with their names and each sample's patient."""
+        """What is predicted, with each sample's patient and cohort."""
         return Outcome.of(self.y, self.groups, self.case, self.control, strata=self.cohorts)
 
     @property
@@ -107,6 +120,17 @@ class Study:
     def patients(self) -> NDArray[np.intp]:
         """Each sample's patient, numbered from 0. Copies count as one patient."""
         return self.outcome.patients
+
+    def with_outcome(self, outcome: Outcome) -> Self:
+        """The same samples with another outcome, such as a ``permuted`` one or one of its parts."""
+        y = outcome.as_y(self.X.index)
+        y = y.rename(self.y.name) if y.ndim == self.y.ndim == 1 else y
+        return replace(self, y=y, control=outcome.names[0], case=outcome.names[-1])
+
+    def require_two_classes(self, what: str) -> None:
+        """Refuse any other outcome, in the name of ``what``."""
+        if (kind := self.outcome.kind) != "binary":
+            raise InputError(f"{what} is for two classes only, and this outcome is {kind}.")
 
     def subset(self, samples: Any = None, genes: Any = None) -> Self:
         """The study of some samples and genes, each given as names, positions or a mask."""
@@ -151,14 +175,16 @@ class Study:
         return factors.assign(**{str(self.batch.name or "batch"): batch.astype("category")})
 
     def __repr__(self) -> str:
-        cases = int(self.y.sum())
+        counts = self.outcome.counts
+        if self.outcome.kind == "binary":
+            counts = dict(zip((self.case, self.control), counts.values(), strict=True))
+        elif self.outcome.kind != "multiclass":
+            counts = {"samples": len(self.y)} | counts
+        sizes = ", ".join(f"{count} {name}" for name, count in counts.items())
         found = {"copies": self.copies, "outliers": self.outliers}
         remarks = "".join(f", {len(it)} in .{name}" for name, it in found.items() if it)
         remarks += "" if self.cohorts is None else f", {self.cohorts.nunique()} cohorts"
-        return (
-            f"Study({cases} {self.case}, {len(self.y) - cases} {self.control}, "
-            f"{self.X.shape[1]:,} genes, network={self.network}{remarks})"
-        )
+        return f"Study({sizes}, {self.X.shape[1]:,} genes, network={self.network}{remarks})"
 
 
 def _positions(wanted: Any, names: pd.Index, kind: str) -> NDArray[np.intp] | slice:
@@ -181,21 +207,14 @@ def _column(values: Any, name: str, samples: pd.Index) -> pd.Series:
     return column if column.ndim == 1 else column.iloc[:, 0]
 
 
-def _labels(given: Any, samples: pd.Index, case: str, control: str) -> pd.Series:
-    y = _column(given, "y", samples)
+def _matched(given: Any, samples: pd.Index, case: str, control: str) -> Any:
+    """``y`` in the order of the samples, with named classes as 1 and 0."""
+    y = by_sample(given, "y", samples)
     if len(given) > len(y):
         raise InputError(f"X lacks samples of y: {examples(given.index.difference(samples))}.")
-    if y.isna().any():
-        raise InputError(f"y has no label for {examples(samples[y.isna()])}.")
-    classes = set(y.unique())
-    if classes == {0, 1}:
-        return y.astype(int)
-    if classes == {case, control}:
-        return (y == case).astype(int)
-    raise (OneClassError if len(classes) == 1 else InputError)(
-        f"y must have two classes, 1 for a case and 0 for a control, but has "
-        f"{examples(y.unique())}. Keep the samples of two classes, and give `y == case`."
-    )
+    y = y.iloc[:, 0] if y.ndim == 2 and y.shape[1] == 1 else y
+    is_named = y.ndim == 1 and set(y.unique()) == {case, control} and not is_multiclass(y)
+    return (y == case).astype(int) if is_named else y
 
 
 def _network_on(given: Any, genes: pd.Index) -> Network:

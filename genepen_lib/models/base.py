@@ -1,4 +1,4 @@
-"""What every classifier here shares: input checks, gene names, weights and prediction."""
+"""What every model here shares: input checks, gene names, weights and prediction."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, log_expit
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone, is_classifier
 from sklearn.utils import Tags, assert_all_finite, check_array, check_consistent_length
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import type_of_target
@@ -16,10 +16,11 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from ..arrays import Floats, Indices
 from ..data.missing import imputed
-from ..data.outcome import Outcome
+from ..data.outcome import Continuous, Outcome, Survival, TwoClasses, survival_values
 from ..data.samples.batches import batch_indicators, centre_batches
 from ..data.samples.covariates import CovariateEncoder
 from ..errors import InputError, examples, suggestion
+from ..stats.metrics import ACCURACIES
 from .documentation import with_inherited_entries
 
 
@@ -28,7 +29,7 @@ class TrainingData:
     """Checked input, as arrays."""
 
     X: Floats  # Samples × genes. May hold NaN, and may be the caller's own memory.
-    outcome: Outcome  # 1 for ``classes_[1]``. Its strata are the batches.
+    outcome: Outcome  # Its strata are the batches.
     weights: Floats  # Sample weight times class weight.
     covariates: Floats  # Samples × encoded covariates; no columns without covariates.
     batches: Floats  # Samples × batches; no columns without batches.
@@ -41,18 +42,18 @@ class TrainingData:
 
 @dataclass_transform(eq_default=False)
 class GeneEstimator(BaseEstimator):
-    """An estimator fitted to two classes, on expression that may have missing values.
+    """An estimator on expression that may have missing values. By default it takes two classes.
 
     If a subclass has the parameters ``covariates`` or ``class_weight``, they are honoured. Given
     a ``batch`` for each sample, ``fit`` learns from differences within batches only.
 
     Attributes
     ----------
-    classes_ : the two labels, sorted. Scores are for the second.
     genes_ : the columns of X that are not covariates.
     selected_genes_ : the genes that the model uses.
     gene_means_ : the training means, which stand in for missing values.
     n_features_in_, feature_names_in_ : the number and names of all columns of X.
+    outcome_kind_ : "binary", "survival", "continuous" or "multiclass".
     covariate_encoder_, n_batches_ : how covariates become numbers, and how many batches there were.
     """
 
@@ -86,7 +87,7 @@ class GeneEstimator(BaseEstimator):
     def _training_data(
         self, X: Any, y: ArrayLike, sample_weight: Any = None, batch: Any = None, groups: Any = None
     ) -> TrainingData:
-        """Check the input of ``fit``; set ``classes_``, ``genes_`` and ``covariate_encoder_``."""
+        """Check the input of ``fit``; set ``genes_`` and ``covariate_encoder_``."""
         if y is None:
             raise InputError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
@@ -95,22 +96,23 @@ class GeneEstimator(BaseEstimator):
         values, genes, covariates = self._split_columns(X)
         self.genes_ = genes
         self._remember_columns(X, values.shape[1] + covariates.shape[1])
-        labels = self._encode_labels(y)
-        check_consistent_length(values, labels, batch)
-        weights = self._weights(labels, sample_weight)
+        check_consistent_length(values, batch)
+        outcome = self._read_outcome(y, groups, batch)
+        check_consistent_length(values, outcome.values)
+        self.outcome_kind_ = outcome.kind
+        weights = self._weights(outcome, sample_weight)
         self.covariate_encoder_ = CovariateEncoder.from_training(covariates, weights)
         names = genes if isinstance(X, pd.DataFrame) else None
-        batches = np.empty((len(labels), 0)) if batch is None else batch_indicators(batch)
+        batches = np.empty((len(values), 0)) if batch is None else batch_indicators(batch)
         self.n_batches_ = batches.shape[1]
         if batch is not None:
             values = centre_batches(values, batches, weights)
-        outcome = Outcome.of(labels, groups, strata=batch)
         encoded = self.covariate_encoder_.transform(covariates)
         return TrainingData(values, outcome, weights, encoded, batches, names)
 
     def _new_data(self, X: Any) -> tuple[Floats, Floats]:
         """Check samples to be scored; return their genes and their encoded covariates."""
-        check_is_fitted(self, "classes_")
+        check_is_fitted(self, "covariate_encoder_")
         if not (isinstance(X, pd.DataFrame) and X.columns.equals(self._columns)):
             if not isinstance(X, pd.DataFrame):
                 X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
@@ -151,27 +153,22 @@ class GeneEstimator(BaseEstimator):
         if self._columns is not None and self._columns.inferred_type == "string":
             self.feature_names_in_ = self._columns.to_numpy(dtype=object)
 
-    def _encode_labels(self, y: ArrayLike) -> Indices:
-        y = column_or_1d(np.asarray(y) if isinstance(y, pd.Series) else y, warn=True)
-        assert_all_finite(y, input_name="y")
-        kind = type_of_target(y, input_name="y", raise_unknown=True)
-        classes, labels = np.unique(y, return_inverse=True)
-        if kind != "binary":
+    def _read_outcome(self, y: Any, groups: Any, batch: Any) -> Outcome:
+        classes, labels = encode_classes(np.asarray(y) if isinstance(y, pd.Series) else y)
+        if len(classes) > 2:
             raise InputError(
-                f"Only binary classification is supported. The type of the target is {kind}: "
+                "Only binary classification is supported. The type of the target is multiclass: "
                 f"y holds {examples(classes)}."
             )
-        if len(classes) < 2:
-            raise InputError(f"y holds only one class, {examples(classes)}; two are needed.")
         self.classes_ = classes
-        return labels
+        return TwoClasses.build(labels, groups, batch)
 
-    def _weights(self, labels: Indices, sample_weight: ArrayLike | None) -> Floats:
-        weights = np.ones(len(labels))
+    def _weights(self, outcome: Outcome, sample_weight: ArrayLike | None) -> Floats:
+        weights, labels = np.ones(len(outcome)), outcome.values
         if sample_weight is not None:
             weights = np.array(sample_weight, dtype=np.float64)
-            if weights.shape != labels.shape:
-                raise InputError(f"sample_weight has shape {weights.shape}, not {labels.shape}.")
+            if weights.shape != (len(outcome),):
+                raise InputError(f"sample_weight has shape {weights.shape}, not ({len(outcome)},).")
         class_weight = getattr(self, "class_weight", None)
         if class_weight is not None and np.bincount(labels, weights).all():
             weights *= compute_class_weight(
@@ -179,13 +176,18 @@ class GeneEstimator(BaseEstimator):
             )[labels]
         if not (np.isfinite(weights).all() and weights.min() >= 0):
             raise InputError("Sample and class weights must be finite and not negative.")
-        if not np.bincount(labels, weights).all():
-            raise InputError("The weights of one class are all zero; two classes are needed.")
+        if not (weights.all() or outcome[weights > 0].pooled.is_informative):
+            raise InputError("The weights of one class, or of all that sets y apart, are all zero.")
         return weights
 
 
 class GeneClassifier(ClassifierMixin, GeneEstimator):
-    """A two-class model whose ``decision_function`` gives the log odds of ``classes_[1]``."""
+    """A two-class model whose ``decision_function`` gives the log odds of ``classes_[1]``.
+
+    Attributes
+    ----------
+    classes_ : the two labels, sorted. Scores are for the second.
+    """
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -206,25 +208,100 @@ class GeneClassifier(ClassifierMixin, GeneEstimator):
         return log_expit(np.outer(self.decision_function(X), [-1, 1]))
 
 
-class LinearGeneClassifier(GeneClassifier):
-    """Log odds that are linear in expression, on the input's scale.
+class LinearGeneModel(GeneEstimator):
+    """One score that is linear in expression, on the input's scale; or one for each class.
 
     Attributes
     ----------
-    coef_, intercept_ : 1 × genes, and one value: the log odds of ``classes_[1]``.
+    coef_, intercept_ : the genes' weights and the constant, shaped as in scikit-learn.
     """
+
+    def _scores(self, X: Any) -> Floats:
+        values, covariates = self._new_data(X)
+        scores = self._gene_scores(values) + self.intercept_
+        return scores + covariates @ self._covariate_coef.T if covariates.shape[1] else scores
+
+    def _gene_scores(self, values: Floats) -> Floats:
+        weights = np.atleast_2d(self.coef_)
+        used = np.flatnonzero(weights.any(axis=0))
+        scores = imputed(values[:, used], self.gene_means_[used]) @ weights[:, used].T
+        return scores if len(weights) > 1 else scores[:, 0]
+
+    def _set_weights(self, weights: Floats, intercepts: Any) -> None:
+        """From scores × genes, and each score's constant."""
+        self.coef_: Any = np.atleast_2d(weights)
+        self.intercept_: Any = np.atleast_1d(intercepts)
+        self.selected_genes_ = self.genes_[self.coef_.any(axis=0)]
+        if not is_classifier(self):
+            self.coef_, self.intercept_ = self.coef_[0], float(self.intercept_[0])
+
+    def _keep_largest(self, n_genes: int | None) -> None:
+        """Hold all other genes at their means. Weights are compared as the penalty sees them."""
+        weights = np.array(self.coef_, ndmin=2)
+        sizes = np.abs(weights).max(axis=0) * self.gene_scales_
+        dropped = np.argsort(-sizes, kind="stable")[n_genes or len(sizes) :]
+        intercepts = self.intercept_ + weights[:, dropped] @ self.gene_means_[dropped]
+        weights[:, dropped] = 0
+        self._set_weights(weights, intercepts)
+
+
+class LinearGeneClassifier(GeneClassifier, LinearGeneModel):
+    """Log odds that are linear in expression."""
 
     def decision_function(self, X: Any) -> Floats:
         """The log odds of ``classes_[1]``."""
-        values, covariates = self._new_data(X)
-        scores = self._gene_scores(values) + self.intercept_[0]
-        if covariates.shape[1]:
-            scores += covariates @ self._covariate_coef
-        return scores
+        return self._scores(X)
 
-    def _gene_scores(self, values: Floats) -> Floats:
-        used = np.flatnonzero(self.coef_[0])
-        return imputed(values[:, used], self.gene_means_[used]) @ self.coef_[0, used]
+
+class LinearGeneRegressor(RegressorMixin, LinearGeneModel):
+    """A number that is linear in expression."""
+
+    def predict(self, X: Any) -> Floats:
+        """The predicted value of each sample."""
+        return self._scores(X)
+
+    def _read_outcome(self, y: Any, groups: Any, batch: Any) -> Outcome:
+        y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=float, input_name="y")
+        if np.ptp(y) == 0:
+            raise InputError(f"y has the one value {y[0]:g}, in {len(y)} sample(s).")
+        return Continuous.build(y, groups, batch)
+
+
+class LinearGeneRisk(LinearGeneModel):
+    """A log hazard that is linear in expression."""
+
+    def predict(self, X: Any) -> Floats:
+        """Each sample's log hazard ratio to the average training sample. High means early."""
+        return self._scores(X)
+
+    def score(self, X: Any, y: Any) -> float:
+        """Harrell's C of the predictions."""
+        outcome = Survival.build(survival_values(y), None, None)
+        return float(ACCURACIES["survival"].score(outcome, self.predict(X))[0])
+
+    def _read_outcome(self, y: Any, groups: Any, batch: Any) -> Outcome:
+        outcome = Survival.build(survival_values(y), groups, batch)
+        if not outcome.is_informative:
+            raise InputError("y has too few events: none is outlasted by another sample.")
+        return outcome
+
+
+def encode_classes(y: Any) -> tuple[NDArray, Indices]:
+    """The classes, sorted or as a Categorical has them, and each label's position among them."""
+    if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
+        classes, labels = pd.Categorical(y).categories.to_numpy(), pd.Categorical(y).codes
+        assert_all_finite(np.where(labels < 0, np.nan, 0), input_name="y")
+    else:
+        y = column_or_1d(np.asarray(y) if isinstance(y, pd.Series) else y, warn=True)
+        assert_all_finite(y, input_name="y")
+        if type_of_target(y, input_name="y", raise_unknown=True) == "continuous":
+            raise InputError(f"A classifier needs classes, but y is continuous: {examples(y, 3)}.")
+        classes, labels = np.unique(y, return_inverse=True)
+    if np.ptp(labels) == 0:
+        raise InputError(
+            f"y holds only one class, {examples(classes[labels[:1]])}; two are needed."
+        )
+    return classes, labels.astype(np.intp)
 
 
 def _frame_values(X: pd.DataFrame) -> NDArray:
@@ -244,7 +321,8 @@ def _frame_values(X: pd.DataFrame) -> NDArray:
 
 def _check_same_samples(X: Any, y: Any) -> None:
     """Refuse labels that name the samples of X in another order."""
-    if not (isinstance(X, pd.DataFrame) and isinstance(y, pd.Series)) or X.index.equals(y.index):
+    if not (isinstance(X, pd.DataFrame) and isinstance(y, pd.Series | pd.DataFrame)):
         return
-    if X.index.inferred_type == "string" and set(X.index) == set(y.index):
+    is_named = X.index.inferred_type == "string"
+    if is_named and not X.index.equals(y.index) and set(X.index) == set(y.index):
         raise InputError("X and y name the same samples in different orders: use y.loc[X.index].")

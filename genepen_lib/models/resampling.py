@@ -34,8 +34,8 @@ class Resampling:
     def of(cls, outcome: Outcome, cv: Any = 5, repeats: int = 1, seed: Seed = 0) -> Self:
         """From a number of folds, a scikit-learn splitter, (train, test) pairs or ``"cohorts"``.
 
-        A number gives ``repeats`` stratified partitions that keep patients whole and have both
-        classes in every fold. If that takes fewer folds, a ``FewerFoldsWarning`` says so.
+        A number gives ``repeats`` stratified partitions that keep patients whole and can be
+        scored in every fold. If that takes fewer folds, a ``FewerFoldsWarning`` says so.
         """
         if isinstance(cv, str):
             check_choice("folds", cv, ["cohorts"])
@@ -43,7 +43,7 @@ class Resampling:
             return cls(outcome, [(rest(rows), rows) for rows in outcome.stratum_rows])
         if isinstance(cv, int | np.integer):
             return cls(outcome, _stratified(outcome, int(cv), repeats, seed))
-        y = outcome.values
+        y = outcome.codes
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "The groups parameter is ignored")
             splits = check_cv(cv).split(y[:, None], y, outcome.patients)
@@ -86,7 +86,9 @@ class Resampling:
                     "Use a splitter that keeps groups together, such as StratifiedGroupKFold."
                 )
             if not (self.outcome[train].is_informative and self.outcome[test].is_informative):
-                raise InputError("Every fold must have both classes, to train on and to test on.")
+                raise InputError(
+                    "Every fold must have both classes, or events, to train on and to test on."
+                )
         return self
 
     def run(self, function: Callable[[Rows, Rows], Result], **options: Any) -> list[Result]:
@@ -120,8 +122,8 @@ class Resampling:
 def _stratified(outcome: Outcome, folds: int, repeats: int, seed: Seed) -> list[Split]:
     if folds < 2:
         raise InputError(f"Cross-validation needs 2 or more folds, not {folds}.")
-    has = f"the smaller class has {outcome.informative_size} {outcome.units}"
-    for n_folds in range(min(folds, outcome.informative_size), 1, -1):
+    has = f"the study has {outcome.size_text}"
+    for n_folds in range(min(folds, outcome.most_folds), 1, -1):
         random_state = check_random_state(seed)
         splits = [it for _ in range(repeats) for it in _partition(outcome, n_folds, random_state)]
         if len(splits) == n_folds * repeats:
@@ -129,7 +131,7 @@ def _stratified(outcome: Outcome, folds: int, repeats: int, seed: Seed) -> list[
                 message = f"Using {n_folds} folds instead of {folds}: {has}."
                 warnings.warn(message, FewerFoldsWarning, stacklevel=3)
             return splits
-    raise InputError(f"Cross-validation needs 2 or more folds that hold both classes, but {has}.")
+    raise InputError(f"Cross-validation needs 2 or more folds that can be scored, but {has}.")
 
 
 def _partition(outcome: Outcome, n_folds: int, random_state: np.random.RandomState) -> list[Split]:

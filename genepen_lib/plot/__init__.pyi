@@ -16,6 +16,8 @@ from .modules import overlap_and_recurrence_figure as overlap_and_recurrence_fig
 from .network.figure import subnetwork_figure as subnetwork_figure
 from .nulls import nulls_figure as nulls_figure
 from .overview import overview_figure as overview_figure
+from .performance import kaplan_meier as kaplan_meier
+from .performance import performance_figure as performance_figure
 from .replication import connectivity_figure as connectivity_figure
 from .replication import published_errors_figure as published_errors_figure
 from .simulation_grid import grid_figure as grid_figure

@@ -5,7 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from ..stats.meta_analysis import AcrossCohorts
-from ..studies.cohorts import MetaAnalysis
+from ..studies.cohorts import LeftOutCohorts, MetaAnalysis
 from .style import CHANCE, DIVERGING, INK, MUTED, PALETTE, WIDTH, axes_or_new, plain
 
 MOST_NUMBERED = 12  # With more columns, a cell has no room for its number.
@@ -13,24 +13,24 @@ MOST_NUMBERED = 12  # With more columns, a cell has no room for its number.
 
 def forest(accuracy: AcrossCohorts, ax: Axes | None = None) -> Axes:
     """Each cohort's estimate and 95% interval, over a diamond for their random-effects summary."""
-    table, overall = accuracy.table, accuracy.overall
+    table, overall, metric = accuracy.table, accuracy.overall, accuracy.metric
     ax, last = axes_or_new(ax, (WIDTH, 1.4 + 0.32 * len(table))), len(table) + 0.4
-    bounds = table[["auc", "auc_low", "auc_high"]].to_numpy()
+    bounds = table[metric.columns].to_numpy()
     ax.hlines(range(len(table)), bounds[:, 1], bounds[:, 2], PALETTE[0], linewidth=1.6)
     areas = 25 + 110 * table["samples"] / table["samples"].max()
     ax.scatter(bounds[:, 0], range(len(table)), areas, PALETTE[0], marker="s", zorder=3)
     corners = [overall.low, overall.value, overall.high, overall.value]
     ax.fill(corners, last + np.array([0, 0.32, 0, -0.32]), color=PALETTE[1], zorder=3)
-    ax.axvline(0.5, **CHANCE)
+    ax.axvline(metric.by_chance, **CHANCE)
 
     places = [*range(len(table)), last]
     names = [f"{plain(name)} (n = {size:,})" for name, size in table["samples"].items()]
     ax.set_yticks(places, [*names, "All cohorts"])
-    ax.set(ylim=(last + 0.7, -0.7), xlabel="AUC (0.5 is chance)")
-    ax.set_xlim(min(ax.get_xlim()[0], 0.45), 1.01)
+    ax.set(ylim=(last + 0.7, -0.7), xlabel=metric.axis_label)
+    ax.set_xlim(min(ax.get_xlim()[0], metric.by_chance - 0.05), 1.01)
     figures = ax.secondary_yaxis("right")
     estimates = [*bounds, overall[:3]]
-    figures.set_yticks(places, ["{:.2f} ({:.2f} to {:.2f})".format(*it) for it in estimates])
+    figures.set_yticks(places, ["{:z.2f} ({:z.2f} to {:z.2f})".format(*it) for it in estimates])
     for side in ax, figures:
         side.tick_params(axis="y", length=0)
         side.spines[["left", "right"]].set_visible(False)
@@ -38,11 +38,12 @@ def forest(accuracy: AcrossCohorts, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def cohort_pairs(pairs: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """``LeftOutCohorts.pairs``: each cohort's own model on every other."""
+def cohort_pairs(result: LeftOutCohorts, ax: Axes | None = None) -> Axes:
+    """Each cohort's own model on every other."""
+    pairs, metric = result.pairs, result.accuracy.metric
     side = min(2.2 + 0.6 * len(pairs), WIDTH - 1.5)
     ax = axes_or_new(ax, (side + 1.5, side))
-    _cells(ax, pairs, 0, 1, "AUC (0.5 is chance)", "PuOr")
+    _cells(ax, pairs, metric.lowest, 1, metric.axis_label, "PuOr")
     ax.set(xlabel="Tested on", ylabel="Trained on")
     return ax
 
@@ -52,8 +53,8 @@ def gene_effects(meta: MetaAnalysis, genes: pd.Index, ax: Axes | None = None) ->
     pooled = meta.table.loc[genes, "effect"].sort_values(ascending=False, kind="stable")
     table = pd.concat([meta.effects.loc[pooled.index], pooled.rename("Pooled")], axis="columns")
     ax = axes_or_new(ax, (min(3 + 0.7 * table.shape[1], WIDTH), 1.6 + 0.2 * len(table)))
-    limit = max(table.abs().quantile(0.95).max(), 0.5) if table.count().any() else 1
-    _cells(ax, table, -limit, limit, "Effect (Hedges' g)", DIVERGING)
+    limit = max(table.abs().quantile(0.95).max(), 0.2) if table.count().any() else 1
+    _cells(ax, table, -limit, limit, f"Effect ({meta.unit})", DIVERGING)
     ax.axvline(table.shape[1] - 1, color="white", linewidth=4)
     return ax
 

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ..methods import method_label
+from ..stats.metrics import ACCURACIES
 from ..studies.comparison import Comparison
 from . import style
 from .style import CHANCE, INK, MUTED, method_color, plain
@@ -17,7 +18,7 @@ from .style import CHANCE, INK, MUTED, method_color, plain
 def accuracy_figure(comparison: Comparison) -> Figure:
     """Each method's AUC over a tick for each fold, and its paired difference from the first."""
     methods, pairs = list(comparison.results), comparison.differences
-    height, gap = 1.1 + 0.32 * len(methods), {"wspace": 0.06}
+    metric, height, gap = comparison.metric, 1.1 + 0.32 * len(methods), {"wspace": 0.06}
     figure, axes = style.panels(min(2, len(methods)), height, sharey=True, gridspec_kw=gap)
 
     def interval(ax: Axes, method: str, mean: float, low: float, high: float) -> None:
@@ -25,28 +26,32 @@ def accuracy_figure(comparison: Comparison) -> Figure:
         ax.hlines(row, low, high, colour, linewidth=2.2)
         ax.plot(mean, row, "o", color=colour, markersize=8, markeredgecolor="white")
 
-    for row, it in enumerate(comparison.summary.itertuples()):
-        aucs = comparison.aucs[it.method]
+    for row, (method, *estimate) in enumerate(
+        comparison.summary[["method", *metric.columns]].values
+    ):
+        aucs = comparison.aucs[method]
         axes[0].plot(aucs, [row] * len(aucs), "|", color=MUTED, alpha=0.55, markersize=10)
-        interval(axes[0], it.method, it.auc, it.auc_low, it.auc_high)
-    for it in pairs[pairs["reference"] == methods[0]].itertuples():
-        interval(axes[1], it.method, it.auc_difference, it.low, it.high)
-    for ax, chance in zip(axes, (0.5, 0), strict=False):
+        interval(axes[0], method, *estimate)
+    for method, reference, *estimate in pairs.iloc[:, :5].values:
+        if reference == methods[0]:
+            interval(axes[1], method, *estimate)
+    for ax, chance in zip(axes, (metric.by_chance, 0), strict=False):
         ax.axvline(chance, **CHANCE)
         style.label_rows(ax, methods)
     axes[0].set_xlim(right=1.015)
-    axes[0].set(title="Accuracy on held-out samples", xlabel="AUC (0.5 is chance)")
+    axes[0].set(title="Accuracy on held-out samples", xlabel=metric.axis_label)
     for ax in axes[1:]:
         reach = np.abs(ax.get_xlim()).max()
         ax.locator_params(axis="x", nbins=6, steps=[1, 2, 5, 10])
-        ax.set(xlim=(-reach, reach), xlabel="Difference in AUC (right is better)")
+        ax.set(xlim=(-reach, reach), xlabel=f"Difference in {metric.label} (right is better)")
         ax.set_title(f"Against {plain(method_label(methods[0]))}, fold by fold")
     return figure
 
 
 def size_figure(comparison: Comparison) -> Figure:
     """AUC, connectivity and stability against the number of genes. Cut models have hollow marks."""
-    titles = {"auc": "Held-out AUC", "lcc_share": "Largest component", "stability": "Stability"}
+    titles = {comparison.metric.name: f"Held-out {comparison.metric.label}"}
+    titles |= {"lcc_share": "Largest component", "stability": "Stability"}
     if comparison.study.network is None:
         del titles["lcc_share"]
     figure, axes = style.panels(len(titles), 3.7)
@@ -70,7 +75,9 @@ def size_figure(comparison: Comparison) -> Figure:
 
 def path_figure(path: pd.DataFrame) -> Figure:
     """Tuning AUC, number of genes and connectivity against α, from ``Comparison.along_path``."""
-    titles = {"auc": "AUC in the tuning folds", "n_genes": "Selected genes"}
+    metric = next(it for it in ACCURACIES.values() if it.name in path)
+    name = metric.name
+    titles = {name: f"Tuning folds' {metric.label}", "n_genes": "Selected genes"}
     if path["lcc_share"].notna().any():
         titles["lcc_share"] = "Largest component"
     figure, axes = style.panels(len(titles), 2.8, sharex=True)
@@ -80,9 +87,11 @@ def path_figure(path: pd.DataFrame) -> Figure:
         ax.axvline(alphas[path["chosen"]].iloc[0], color=INK, linewidth=1)
         ax.set(xscale="log", xlabel="Penalty α", title=title)
         ax.grid(axis="y")
-    low, high = (np.clip(path["auc"] + side * path["auc_se"], 0, 1) for side in (-1, 1))
+    low, high = (
+        np.clip(path[name] + side * path[f"{name}_se"], metric.lowest, 1) for side in (-1, 1)
+    )
     axes[0].fill_between(alphas, low, high, color=colour, alpha=0.15, linewidth=0)
-    axes[0].set_ylim(min(axes[0].get_ylim()[0], 0.5), 1.02)
+    axes[0].set_ylim(min(axes[0].get_ylim()[0], metric.by_chance), 1.02)
     axes[0].invert_xaxis()
     axes[1].set_ylim(0, 1.05 * path["n_genes"].max() + 1)
     axes[1].locator_params(axis="y", integer=True)

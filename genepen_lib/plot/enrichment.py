@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.transforms import Bbox
 
+from ..wording import EFFECT_LABELS, effect_column
 from .style import CASE, DOWN, INK, MUTED, UP, WIDTH, axes_or_new, plain
 
 LARGEST_DOT = 190  # Area in square points
@@ -46,8 +47,9 @@ def volcano(
 ) -> Axes:
     """Plot a ``differential_expression`` table, and name the strongest ``selected`` genes."""
     ax = axes_or_new(ax, (WIDTH * 0.85, 4.8))
+    effect = effect_column(table)
     height = -np.log10(table["p_value"].clip(lower=1e-300))
-    points = pd.DataFrame({"x": table["log_fold_change"], "y": height}).dropna()
+    points = pd.DataFrame({"x": table[effect], "y": height}).dropna()
     marked = points[points.index.isin(selected)]
     ax.scatter(points["x"], points["y"], s=6, color="#C5CBD3", linewidths=0, label="Other genes")
     for rule, colour, label in (("x >= 0", UP, "up"), ("x < 0", DOWN, "down")):
@@ -59,7 +61,7 @@ def volcano(
         ax.axhline(level, color=MUTED, linestyle="--", linewidth=0.8, label=f"FDR {fdr:g}")
     reach = 1.25 * points["x"].abs().max() or 1
     ax.set(xlim=(-reach, reach), ylim=(0, 1.08 * points["y"].max() or 1))
-    ax.set(xlabel="Log fold change, cases against controls", ylabel="−log₁₀ p")
+    ax.set(xlabel=EFFECT_LABELS[effect].capitalize().replace(" sd", " SD"), ylabel="−log₁₀ p")
     ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, handletextpad=0.3)
     _label_points(ax, marked, n_labels)
     return ax

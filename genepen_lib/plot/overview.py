@@ -13,11 +13,19 @@ MOST_LEVELS = 12
 
 
 def overview_figure(overview: Overview) -> Figure:
-    """The samples by class and, beside them, by the batch or covariate that is least balanced."""
+    """The samples by outcome and, beside them, by the batch or covariate that is least balanced."""
     study, p_values = overview.study, overview.associations["p_value"]
     figure, axes = panels(2, 2.9) if len(p_values) else panels(1, 2.9, WIDTH * 0.6)
-    classes = pd.Series(study.outcome.labels, name="class")
-    _samples(axes[0], overview, classes, {study.case: CASE, study.control: CONTROL})
+    outcome = study.outcome
+    shown, colours = pd.Series(outcome.labels, name="class"), {}
+    if outcome.kind == "binary":
+        colours = {study.case: CASE, study.control: CONTROL}
+    elif outcome.kind == "survival":
+        colours = {"censored": CONTROL, "event": CASE}
+        shown = pd.Series(outcome.codes, name="outcome").map(dict(enumerate(colours)))
+    elif outcome.kind == "continuous":
+        shown.name = study.y.name or "outcome"
+    _samples(axes[0], overview, shown, colours)
     if len(p_values):
         _samples(axes[1], overview, pd.DataFrame(study.factors)[p_values.fillna(1).idxmin()], {})
     return figure

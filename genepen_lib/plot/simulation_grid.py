@@ -44,7 +44,7 @@ _UNPENALISED: dict[str, dict[str, Any]] = {
 }
 
 
-def methods_figure(summary: pd.DataFrame, metrics: list[str]) -> Figure:
+def methods_figure(summary: pd.DataFrame, metrics: list[str], accuracy: str = "AUC") -> Figure:
     """A panel for each metric: each method's mean and interval, from a summary by ``signal``."""
     methods, signals = pd.Index(summary["method"].unique()), summary.groupby("signal", sort=False)
     height = 1.1 + (0.16 + 0.05 * len(signals)) * len(methods)
@@ -58,13 +58,13 @@ def methods_figure(summary: pd.DataFrame, metrics: list[str]) -> Figure:
         for row in range(0, len(methods), 2):
             ax.axhspan(row - 0.5, row + 0.5, color=MUTED, alpha=0.07, linewidth=0)
         label_rows(ax, methods)
-        ax.set_title(TITLES.get(metric, metric))
+        ax.set_title(_title(metric, accuracy))
         if metric in ("precision", "recall", "f1", "lcc_share"):
             ax.set_xlim(-0.03, 1.03)
     return legend_below(figure, axes[0], ncols=5)
 
 
-def grid_figure(cells: pd.DataFrame, metric: str) -> Figure:
+def grid_figure(cells: pd.DataFrame, metric: str, accuracy: str = "AUC") -> Figure:
     """A metric against the effect size, with a panel for each signal and number of samples."""
     signals, sizes = cells["signal"].unique(), sorted(cells["n_samples"].unique())
     figure = plt.figure(figsize=(WIDTH, 1.2 + 2.1 * len(sizes)), layout="constrained")
@@ -73,6 +73,7 @@ def grid_figure(cells: pd.DataFrame, metric: str) -> Figure:
         shown = (cells["signal"] == signals[column]) & (cells["n_samples"] == sizes[row])
         _by_effect(cells[shown], metric, ax)
         ax.set_title(f"{SIGNALS[signals[column]]}\n" * (row == 0) + f"{sizes[row]} samples")
+        ax.set_ylabel(_title(metric, accuracy))
         ax.label_outer()
     return legend_below(figure, axes[0, 0], ncols=5)
 
@@ -97,8 +98,13 @@ def _by_effect(cells: pd.DataFrame, metric: str, ax: Axes) -> None:
             ax.vlines(rows["effect"] + offset, low, high, style["color"], lw=0.8, alpha=0.5)
             ax.plot(rows["effect"] + offset, rows[metric], lw=1.2, markersize=4, **style)
     ax.set_xticks(effects)
-    ax.set(xlabel="Effect, in SDs", ylabel=TITLES.get(metric, metric))
+    ax.set(xlabel="Effect, in SDs")
     ax.grid(axis="y")
+
+
+def _title(metric: str, accuracy: str) -> str:
+    """``accuracy`` names what ``test_auc`` holds."""
+    return TITLES.get(metric, metric).replace("AUC", accuracy)
 
 
 def _offsets(count: int, span: float) -> np.ndarray:

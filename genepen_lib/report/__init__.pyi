@@ -4,6 +4,7 @@ from .narratives import enrichment as enrichment
 from .narratives import literature as literature
 from .narratives import modules as modules
 from .narratives import nulls as nulls
+from .narratives import outcomes as outcomes
 from .narratives import replication as replication
 from .narratives import signature as signature
 from .narratives import simulation_grid as simulation_grid

@@ -1,18 +1,20 @@
 """Whether the classes differ at all, by shuffling the labels."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse, stats
 
-from .class_design import Floats, adjusted, class_design, unit_profiles
+from .class_design import Floats, adjusted, class_design, outcome_for, unit_profiles
 
 N_SHUFFLES, SHUFFLES_AT_ONCE = 2000, 200
 
 
 def any_difference_p_value(
     X: pd.DataFrame,
-    y: ArrayLike,
+    y: Any,
     membership: sparse.csr_array,
     covariates: pd.DataFrame | None = None,
     groups: ArrayLike | None = None,
@@ -21,9 +23,17 @@ def any_difference_p_value(
     """The share of shuffles whose genes, or sets (rows of ``membership``), differ as much.
 
     Unlike the t-tests, this holds its level when one class is small and genes are skewed. Pairs
-    swap their labels; with covariates, what they leave of the class is shuffled.
+    swap their labels; with covariates, what they leave of the class is shuffled. Several classes
+    are each tested against the rest, under Bonferroni's rule.
     """
-    values, design, paired = class_design(X, y, covariates, groups)
+    parts = [part for part in outcome_for(X, y).parts.values() if part.is_informative]
+    designs = (class_design(X, part, covariates, groups) for part in parts)
+    return min(1.0, len(parts) * min(_p_value(*design, membership, seed) for design in designs))
+
+
+def _p_value(
+    values: Floats, design: Floats, paired: bool, membership: sparse.csr_array, seed: int
+) -> float:
     genes, contrast, _ = unit_profiles(values, design)
     membership, rng = membership.astype(float), np.random.default_rng([seed, 6])
     sums = _unit_rows(membership @ genes)

@@ -1,6 +1,7 @@
-"""The linear model that the tests of genes and of gene sets share: class, covariates, patients."""
+"""The linear model that the tests of genes and gene sets share: outcome, covariates, patients."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,40 +9,61 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import linalg
 
 from ..arrays import Floats, Indices
-from ..data.outcome import is_paired, number_patients
+from ..data.outcome import Outcome, is_paired, number_patients
 from ..data.samples.covariates import CovariateEncoder
 from ..data.samples.per_sample import by_sample
-from ..errors import InputError, examples
+from ..errors import InputError
+from .significance import false_discovery_rates
 
 LEAST_INFORMATION = 1e-10  # A class column with a smaller sum of squares cannot be tested.
 
 
+def outcome_for(X: pd.DataFrame | ArrayLike, y: Any) -> Outcome:
+    """``y`` as an outcome, matched to the samples of ``X``."""
+    return y if isinstance(y, Outcome) else Outcome.of(by_sample(y, "y", pd.DataFrame(X).index))
+
+
+def by_class(outcome: Outcome, test: Callable[[Outcome], pd.DataFrame]) -> pd.DataFrame:
+    """The test's table. For several classes, each row is that of its clearest class against the
+    rest, with a ``p_value`` that pays for the choice by Bonferroni's rule."""
+    if outcome.kind != "multiclass":
+        return test(outcome)
+    tables = {name: test(part) for name, part in outcome.parts.items() if part.is_informative}
+    p_values = np.column_stack([table["p_value"] for table in tables.values()])
+    best, first = np.nan_to_num(p_values, nan=2).argmin(axis=1), next(iter(tables.values()))
+    table = pd.concat(tables.values()).iloc[best * len(first) + np.arange(len(first))]
+    table = table.assign(p_value=np.minimum(table["p_value"] * len(tables), 1))
+    table = table.assign(fdr=false_discovery_rates(table["p_value"].to_numpy()))
+    return table.assign(**{"class": np.array([*tables])[best]})
+
+
 def class_design(
     X: pd.DataFrame | ArrayLike,
-    y: ArrayLike,
+    y: Any,
     covariates: pd.DataFrame | None,
     groups: ArrayLike | None,
 ) -> tuple[Floats, Floats, bool]:
-    """The values, a design whose first column is the class, and whether the rows are pairs."""
+    """The values, a design whose first column is the outcome, and whether the rows are pairs.
+
+    For survival, that column is the martingale residual, which makes the test a score test.
+    """
     frame = pd.DataFrame(X)
     values = frame.to_numpy(dtype=float)
-    is_case = by_sample(y, "y", frame.index).to_numpy().ravel()
-    if set(is_case.tolist()) != {0, 1}:
-        found = examples(pd.unique(is_case))
-        raise InputError(f"y must hold 1 for cases and 0 for controls, but holds {found}.")
+    outcome = outcome_for(frame, y)
     if np.isinf(values).any():
         raise InputError("X holds infinite values. Was the logarithm of zero taken?")
     # Shifting by an observed value leaves a constant gene exactly zero, free of rounding noise.
     values = values - np.fmax.reduce(values, axis=0)
 
-    design = np.column_stack([is_case.astype(float), np.ones(len(frame))])
+    tested = outcome.contrast if outcome.kind == "survival" else outcome.values
+    design = np.column_stack([tested, np.ones(len(frame))])
     if covariates is not None:
         table = pd.DataFrame(by_sample(covariates, "covariates", frame.index))
         design = np.hstack([design, CovariateEncoder.design(table)])
     paired = False
     if groups is not None:
         patients = number_patients(by_sample(groups, "groups", frame.index), len(frame))
-        values, design, paired = _account_for_patients(values, design, patients)
+        values, design, paired = _account_for_patients(values, design, patients, outcome.kind)
     return values, design, paired
 
 
@@ -81,15 +103,15 @@ def unit_profiles(values: Floats, design: Floats) -> tuple[Floats, Floats, int]:
 
 
 def _account_for_patients(
-    values: Floats, design: Floats, patients: Indices
+    values: Floats, design: Floats, patients: Indices, kind: str
 ) -> tuple[Floats, Floats, bool]:
     """Average repeated samples, and compare within patients if the study is paired."""
-    units = 2 * patients + design[:, 0].astype(int)
+    units = 2 * patients + design[:, 0].astype(int) * (kind == "binary")
     if len(np.unique(units)) < len(units):
         values = pd.DataFrame(values).groupby(units).mean().to_numpy()
         design = pd.DataFrame(design).groupby(units).mean().to_numpy()
         patients = np.unique(units) // 2
-    paired = is_paired(design[:, 0].astype(int), patients)
+    paired = kind == "binary" and is_paired(design[:, 0].astype(int), patients)
     if paired:  # Differences within pairs give the same fit as a term for each patient.
         order = np.lexsort((design[:, 0], patients))
         second = np.flatnonzero(np.diff(patients[order]) == 0) + 1

@@ -8,24 +8,35 @@ from numpy.typing import ArrayLike
 from scipy import optimize, special
 
 from ..arrays import column_blocks
+from ..data.outcome import Outcome
 from ..errors import InputError
-from .class_design import LEAST_INFORMATION, Floats, adjusted, class_design, incomplete_blocks
+from ..wording import EFFECTS
+from .class_design import (
+    LEAST_INFORMATION,
+    Floats,
+    adjusted,
+    by_class,
+    class_design,
+    incomplete_blocks,
+    outcome_for,
+)
+from .hazards import hazard_ratios
 from .significance import false_discovery_rates
 
 
 def differential_expression(
     X: pd.DataFrame | ArrayLike,
-    y: ArrayLike,
+    y: Any,
     covariates: pd.DataFrame | None = None,
     groups: ArrayLike | None = None,
 ) -> pd.DataFrame:
-    """Test every gene for a difference between cases and controls.
+    """Test every gene for a tie to the outcome.
 
     Parameters
     ----------
     X : samples × genes, on a log scale. Each gene is fitted on the samples that measured it.
-    y : 1 for a case, 0 for a control. Like the next two, it is matched to ``X`` by sample name
-        when both are pandas objects.
+    y : as a ``Study`` holds it, or its ``outcome``. Like the next two, it is matched to ``X`` by
+        sample name when both are pandas objects.
     covariates : numeric or categorical columns to adjust for. A missing number becomes the
         column's mean, and a missing category the commonest level.
     groups : the patient of each sample. A patient's repeated samples of one class are averaged.
@@ -35,7 +46,15 @@ def differential_expression(
     -------
     One row per gene: ``log_fold_change`` (case minus control), ``t``, ``p_value`` and ``fdr``.
     They are NaN for a gene that one class lacks. ``attrs["paired"]`` tells which design was used.
+
+    For a number, the first column is its ``slope``: expression per unit. For survival it is the
+    ``log_hazard_ratio`` per SD, and ``t`` a moderated score test. For several classes, each gene
+    has its clearest ``class`` against the rest.
     """
+    return by_class(outcome_for(X, y), lambda part: _moderated_tests(X, part, covariates, groups))
+
+
+def _moderated_tests(X: Any, y: Outcome, covariates: Any, groups: Any) -> pd.DataFrame:
     (effect, unscaled_error, squares, df), paired = fit_genes(X, y, covariates, groups)
     if np.isnan(effect).all():
         raise InputError(
@@ -47,9 +66,11 @@ def differential_expression(
     variance, total_df = _moderated_variances(squares, df)
     t = effect / (unscaled_error * np.sqrt(variance))
     p_value = 2 * special.stdtr(total_df, -np.abs(t))
+    if y.kind == "survival":
+        effect = np.where(np.isnan(t), np.nan, hazard_ratios(X, y, covariates, groups)[0])
     table = pd.DataFrame(
         {
-            "log_fold_change": effect,
+            EFFECTS[y.kind]: effect,
             "t": t,
             "p_value": p_value,
             "fdr": false_discovery_rates(p_value),

@@ -1,4 +1,4 @@
-"""A z-score for each gene's class difference, plain and cleared of noise that it shares.
+"""A z-score for each gene's tie to the outcome, plain and cleared of noise that it shares.
 
 Co-expressed genes drift together by chance, and when they are also neighbours the drift looks like
 a module. So the cleared score is corrected for the strong factors of the whole matrix, and
@@ -58,15 +58,19 @@ def score_genes(design: Design, outcome: Outcome, n_samples: float | None = None
     ``outcome`` is that of the design's samples, and ``n_samples`` their ``effective_sample_size``,
     by default that of relative weights. The design's ``directions`` are used up.
     """
-    root = np.sqrt(design.weights / design.weights.mean())
-    terms = np.vstack([design.unpenalized, outcome.paired_patients[:, None] == outcome.patients])
+    weights = design.loss.weights
+    root = np.sqrt(weights / weights.mean())
+    pairs = outcome.paired_patients[:, None] == outcome.patients
+    terms = np.vstack(
+        [design.unpenalized, pairs, np.unique(outcome.strata)[:, None] == outcome.strata]
+    )
     nuisance = linalg.orth((terms * root).T, rcond=1e-9)
-    contrast = root * design.labels
+    contrast = root * outcome.contrast
     contrast -= nuisance @ (nuisance.T @ contrast)
     if contrast @ contrast < 1e-10:  # The covariates determine the class.
         return GeneScores(np.zeros(len(design.means)), np.zeros_like(design.directions), 1.0)
     basis = np.c_[contrast / np.linalg.norm(contrast), nuisance].astype(np.float32)
-    freedom = max((n_samples or 1 / (design.weights @ design.weights)) - basis.shape[1], 1.0)
+    freedom = max((n_samples or 1 / (weights @ weights)) - basis.shape[1], 1.0)
 
     residuals = design.directions
     residuals *= root.astype(np.float32)
@@ -108,7 +112,9 @@ def effective_sample_size(weights: Floats, y: NDArray) -> float:
 
     Weights that are the same throughout each class are class weights, and add no evidence.
     """
-    varies = any(np.ptp(weights[(y == label) & (weights > 0)]) for label in (0, 1))
+    varies = any(
+        np.ptp(weights[(y == label) & (weights > 0)]) for label in np.unique(y[weights > 0])
+    )
     if varies and (weights == np.round(weights)).all():
         return float(weights.sum())
     return float(weights.sum() ** 2 / (weights @ weights))

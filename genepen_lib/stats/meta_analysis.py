@@ -13,17 +13,29 @@ from ..arrays import Floats
 from ..data.outcome import Outcome
 from ..data.study import Study
 from .differential import fit_genes
-from .metrics import AUC
+from .hazards import hazard_ratios
+from .metrics import ACCURACIES, Accuracy
 from .performance import side_of
 from .significance import false_discovery_rates
 
 _Z = special.ndtri(0.975)
 
 
-def standardized_effects(study: Study) -> tuple[Floats, Floats]:
-    """Each gene's Hedges' g, adjusted as the gene tests are, and its variance; NaN if unknown."""
-    (effect, error, squares, df), _ = fit_genes(study.X, study.y, study.factors, study.groups)
+def standardized_effects(study: Study, outcome: Outcome) -> tuple[Floats, Floats]:
+    """Each gene's effect, adjusted as the gene tests are, and its variance; NaN if unknown.
+
+    It is Hedges' g for two classes, Fisher's z of the correlation with a number, and the log
+    hazard ratio per SD for survival.
+    """
+    traits = outcome, study.factors, study.groups
+    if not outcome.is_informative:
+        return np.full(study.X.shape[1], np.nan), np.full(study.X.shape[1], np.nan)
+    if outcome.kind == "survival":
+        return hazard_ratios(study.X, *traits)
+    (effect, error, squares, df), _ = fit_genes(study.X, *traits)
     df = np.where((df > 1) & (squares > 0), df, np.nan)
+    if outcome.kind == "continuous":
+        return np.arcsinh(effect / error / np.sqrt(squares)), 1 / (df - 1)
     unbiasing = np.exp(special.gammaln(df / 2) - special.gammaln((df - 1) / 2)) / np.sqrt(df / 2)
     g = unbiasing * effect / np.sqrt(squares / df)
     return g, error**2 + g**2 / (2 * (df + 2))
@@ -64,7 +76,8 @@ def random_effects(effects: pd.DataFrame, variances: pd.DataFrame) -> pd.DataFra
 class Overall(NamedTuple):
     """The cohorts' mean with its 95% interval, and how much they differ beyond chance.
 
-    ``se`` and ``tau2`` are on the scale of the meta-analysis, which for an AUC is arcsin √AUC.
+    ``se`` and ``tau2`` are on the scale of the meta-analysis: arcsin √AUC, the same of C, or
+    Fisher's z.
     """
 
     value: float
@@ -97,13 +110,18 @@ class AcrossCohorts:
     def __repr__(self) -> str:
         return f"AcrossCohorts(verdict={self.verdict!r})\n{self.table.round(3).to_string()}"
 
+    @property
+    def metric(self) -> Accuracy:
+        """The measure that suits the outcome."""
+        return ACCURACIES[next(iter(self.tests.values()))[0].kind]
+
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each cohort: its size, the estimate with its 95% interval, and a verdict."""
         rows = {}
         for name, (outcome, scores) in self.tests.items():
-            value, low, high = AUC.estimate(outcome, scores)
-            estimate = {"auc": value, "auc_low": low, "auc_high": high}
+            _, low, high = values = self.metric.estimate(outcome, scores)
+            estimate = dict(zip(self.metric.columns, values, strict=True))
             verdict = self._verdict(low, high)
             rows[name] = {"samples": len(outcome), **outcome.counts, **estimate, "verdict": verdict}
         return pd.DataFrame.from_dict(rows, orient="index").rename_axis("cohort")
@@ -114,11 +132,14 @@ class AcrossCohorts:
         from statsmodels.stats.meta_analysis import combine_effects
 
         outcomes = [outcome for outcome, _ in self.tests.values()]
-        effects, variances = np.transpose([*map(AUC.as_normal, outcomes, self.table["auc"])])
+        metric = self.metric
+        effects, variances = np.transpose(
+            [*map(metric.as_normal, outcomes, self.table[metric.name])]
+        )
         with np.errstate(invalid="ignore", divide="ignore"):
             fit = combine_effects(effects, variances, method_re="pm")
         mean, margin = fit.mean_effect_re, _Z * fit.sd_eff_w_re * np.sqrt(self.inflation)
-        value, low, high = map(AUC.from_normal, (mean, mean - margin, mean + margin))
+        value, low, high = map(metric.from_normal, (mean, mean - margin, mean + margin))
         q = max(fit.q, 0)
         i2, p_value = max(1 - fit.df / (q or 1e-12), 0), special.chdtrc(fit.df, q)
         return Overall(value, low, high, *map(float, (fit.sd_eff_w_re, fit.tau2, i2, p_value)))
@@ -129,4 +150,4 @@ class AcrossCohorts:
         return self._verdict(self.overall.low, self.overall.high)
 
     def _verdict(self, low: float, high: float) -> str:
-        return side_of(0.5, low, high, ("reversed", "inconclusive", "confirmed"))
+        return side_of(self.metric.by_chance, low, high, ("reversed", "inconclusive", "confirmed"))

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from ..arrays import column_blocks
 from ..data.missing import imputed
+from ..data.outcome import Outcome
 from ..data.study import Study
 
 PERMUTATIONS = 1999
@@ -26,7 +27,7 @@ class Overview:
     def __init__(self, study: Study) -> None:
         self.study = study
         self.scores, self.explained = principal_components(study.X)
-        self.associations = class_associations(study.y, pd.DataFrame(study.factors))
+        self.associations = outcome_associations(study.outcome, pd.DataFrame(study.factors))
 
 
 def principal_components(X: pd.DataFrame) -> tuple[pd.DataFrame, NDArray[np.float64]]:
@@ -42,6 +43,17 @@ def principal_components(X: pd.DataFrame) -> tuple[pd.DataFrame, NDArray[np.floa
         scores[:, :count] = pca.fit_transform(values)
         explained[:count] = pca.explained_variance_ratio_
     return pd.DataFrame(scores, X.index, ["PC1", "PC2"]), explained
+
+
+def outcome_associations(outcome: Outcome, factors: pd.DataFrame) -> pd.DataFrame:
+    """``class_associations`` with any outcome; for several classes, with the likeliest one."""
+    parts = [part.pooled.contrast for part in outcome.parts.values() if part.is_informative]
+    tables = [class_associations(pd.Series(contrast), factors) for contrast in parts]
+    table = pd.concat(tables).sort_values("association", kind="stable").groupby(level=0).tail(1)
+    p_values = (table["p_value"] * len(tables)).clip(upper=1)
+    is_strong = table["association"] >= 0.5
+    confounded = table["confounded"].astype(bool) & ((p_values < 0.05) | is_strong)
+    return table.assign(p_value=p_values, confounded=confounded).loc[tables[0].index]
 
 
 def class_associations(y: pd.Series, factors: pd.DataFrame) -> pd.DataFrame:

@@ -1,23 +1,25 @@
 """Whether each gene set differs between the classes, allowing for its genes' correlation."""
 
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import special
+from scipy import sparse, special
 
 from ..data.genes.identifiers import GeneNames
+from ..data.outcome import Outcome
 from ..errors import InputError
 from ..parameter_types import InputFile
-from .class_design import Floats, class_design, unit_profiles
+from .class_design import Floats, by_class, class_design, outcome_for, unit_profiles
 from .enrichment import as_gene_sets, set_membership, sets_of_size
 from .significance import false_discovery_rates, quadratic_p_values
 
 
 def gene_set_test(
     X: pd.DataFrame,
-    y: ArrayLike,
+    y: Any,
     gene_sets: Mapping[str, Iterable[object]],
     covariates: pd.DataFrame | None = None,
     groups: ArrayLike | None = None,
@@ -26,7 +28,7 @@ def gene_set_test(
     max_size: int | None = None,
     hgnc: InputFile | GeneNames | None = None,
 ) -> pd.DataFrame:
-    """Test every gene set, on all of its genes, for a difference between cases and controls.
+    """Test every gene set, on all of its genes, for a tie to the outcome.
 
     Genes are adjusted for the covariates and scaled to one variance. limma's ``fry`` then tests
     for a shift in one direction, and a sum of squares for changes in both.
@@ -42,17 +44,36 @@ def gene_set_test(
     One row per tested set, the smallest p first: ``gene_set``, ``set_size``, ``shift`` (the sum of
     its genes' correlations with the outcome, over the root of their number), fry's ``t`` (both
     positive if higher in cases), ``fry_p_value``, ``mixed_p_value``, ``p_value`` (twice the smaller
-    of the two) and its ``fdr``.
+    of the two) and its ``fdr``. For several classes, each set has its clearest ``class`` against
+    the rest.
     """
     sets, genes = as_gene_sets(gene_sets), pd.DataFrame(X).columns
     if not genes.is_unique:
         raise InputError(f"X has several columns named {genes[genes.duplicated()][0]}.")
-    profiles, contrast, n_dimensions = unit_profiles(*class_design(X, y, covariates, groups)[:2])
-    varies = profiles.any(axis=1)
-    profiles, membership = profiles[varies], set_membership(sets, genes, hgnc)[:, varies]
-    rows = sets_of_size(membership, min_size, max_size)
-    membership = membership[rows].astype(float)
+    whole = set_membership(sets, genes, hgnc)
 
+    def test(outcome: Outcome) -> pd.DataFrame:
+        profiles, contrast, n_dimensions = unit_profiles(
+            *class_design(X, outcome, covariates, groups)[:2]
+        )
+        varies = profiles.any(axis=1)
+        rows = sets_of_size(membership := whole[:, varies], min_size, max_size)
+        return _tests(
+            sets.names[rows],
+            membership[rows].astype(float),
+            profiles[varies],
+            contrast,
+            n_dimensions,
+        )
+
+    return by_class(outcome_for(X, y), test).sort_values(
+        "p_value", kind="stable", ignore_index=True
+    )
+
+
+def _tests(
+    names: Any, membership: sparse.csr_array, profiles: Floats, contrast: Floats, n_dimensions: int
+) -> pd.DataFrame:
     sums = membership @ profiles
     shift = sums @ contrast
     variance = np.square(sums - np.outer(shift, contrast)).sum(axis=1) / (n_dimensions - 1)
@@ -64,9 +85,9 @@ def gene_set_test(
     mixed = quadratic_p_values(membership @ (profiles @ contrast) ** 2, eigenvalues, n_dimensions)
 
     p_values = np.minimum(2 * np.minimum(fry, mixed), 1)
-    table = pd.DataFrame(
+    return pd.DataFrame(
         {
-            "gene_set": sets.names[rows],
+            "gene_set": names,
             "set_size": np.diff(membership.indptr),
             "shift": shift / np.sqrt(np.diff(membership.indptr)),
             "t": t,
@@ -76,7 +97,6 @@ def gene_set_test(
             "fdr": false_discovery_rates(p_values),
         }
     )
-    return table.sort_values("p_value", kind="stable", ignore_index=True)
 
 
 def _eigenvalues(profiles: Floats) -> np.ndarray:

@@ -1,7 +1,7 @@
 """Does the signature hold in a cohort that played no part in it? Each is left out in turn."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,17 +9,20 @@ import pandas as pd
 
 from ..arrays import Floats, Indices
 from ..data.cohorts import measured_genes
+from ..data.outcome import Outcome
 from ..data.study import Study
 from ..errors import InputError
 from ..parallel import run_tasks
+from ..stats.class_design import by_class
 from ..stats.error_rates import CROSS_VALIDATED
 from ..stats.meta_analysis import AcrossCohorts, random_effects, standardized_effects
-from ..stats.metrics import AUC
-from .fitting import TUNING_FOLDS, case_scores, fit_on, make_estimator
+from ..stats.predictions import Performance
+from .fitting import TUNING_FOLDS, fit_on, make_estimator, model_scores
 from .selections import selected_columns
 from .signature import Signature, find_signature
-from .tables import stacked
+from .tables import score_table, stacked
 
+_EFFECTS = {"survival": "log hazard ratio per SD", "continuous": "Fisher's z of the correlation"}
 _MOST_VALUES_IN_PARALLEL = 25_000_000  # Each worker holds its own copy of a training set.
 
 
@@ -32,11 +35,13 @@ class MetaAnalysis:
     effects, variances : genes × cohorts; NaN where a cohort lacks the gene.
     table : each gene's pooled ``effect``, ``se``, ``p_value`` and ``fdr``; in how many cohorts it
         is known, and has the ``same_direction``; and its heterogeneity.
+    unit : what an effect is.
     """
 
     effects: pd.DataFrame
     variances: pd.DataFrame
     table: pd.DataFrame
+    unit: str
 
     def __repr__(self) -> str:
         n_genes, n_cohorts = self.effects.shape
@@ -46,14 +51,26 @@ class MetaAnalysis:
 def meta_analysis(study: Study) -> MetaAnalysis:
     """Every gene's effect in each cohort of a combined study, pooled with random effects.
 
-    The effect is Hedges' g, adjusted for the cohort's covariates, batches and patients.
+    The effect is Hedges' g, Fisher's z of a correlation, or the log hazard ratio per SD. It is
+    adjusted for the cohort's covariates, batches and patients. With several classes, each gene has
+    that of its clearest ``class`` against the rest.
     """
-    found = {it: standardized_effects(study.subset(rows)) for it, rows in study.cohort_rows.items()}
-    genes = study.X.columns.rename("gene")
+    genes, by_part = study.X.columns.rename("gene"), {}
+
+    def pooled(part: Outcome) -> pd.DataFrame:
+        cohorts = study.cohort_rows.items()
+        found = {it: standardized_effects(study.subset(rows), part[rows]) for it, rows in cohorts}
+        sides = [pd.DataFrame({it: found[it][side] for it in found}, genes) for side in (0, 1)]
+        by_part[part.names[-1]] = sides
+        return random_effects(*sides)
+
+    table = by_class(study.outcome, pooled)
+    chosen = table.get("class", pd.Series(study.outcome.names[-1], genes))
     effects, variances = (
-        pd.DataFrame({name: pair[side] for name, pair in found.items()}, genes) for side in (0, 1)
+        pd.concat(pair[side][chosen == name] for name, pair in by_part.items()).loc[genes]
+        for side in (0, 1)
     )
-    return MetaAnalysis(effects, variances, random_effects(effects, variances))
+    return MetaAnalysis(effects, variances, table, _EFFECTS.get(study.outcome.kind, "Hedges' g"))
 
 
 class _Transfer(NamedTuple):
@@ -94,14 +111,20 @@ class LeftOutCohorts:
         """Over all cohorts: "confirmed", "inconclusive" or "reversed"."""
         return self.accuracy.verdict
 
+    @cached_property
+    def performance(self) -> Performance:
+        """All left-out scores together, in the outcome's own measures."""
+        study = self.signature.study
+        order = np.argsort(np.hstack([*study.cohort_rows.values()]))
+        scores = np.concatenate([scores for _, scores in self.accuracy.tests.values()])[order]
+        return Performance(study.outcome, scores, scores, study.covariates, CROSS_VALIDATED)
+
     @property
     def predictions(self) -> pd.DataFrame:
         """Every sample's score, from the model that left its cohort out."""
         study, tables = self.signature.study, {}
         for name, rows in study.cohort_rows.items():
-            outcome, scores = self.accuracy.tests[name]
-            columns = {"sample": study.X.index[rows], "label": outcome.labels, "score": scores}
-            tables[name] = pd.DataFrame(columns)
+            tables[name] = score_table(study.X.index[rows], *self.accuracy.tests[name])
         return stacked(tables, "cohort")
 
 
@@ -151,7 +174,7 @@ def leave_cohorts_out(
             unfitted[name] = str(alone)
             continue
         for other, scores in alone.scores.items():
-            pairs.loc[name, other] = AUC.score(outcomes[other], scores)[0]
+            pairs.loc[name, other] = accuracy.metric.score(outcomes[other], scores)[0]
     genes = {name: fit.genes for name, fit in left_out.items()}
     return LeftOutCohorts(signature, accuracy, summary, pairs, genes, unfitted)
 
@@ -160,19 +183,23 @@ def _transfer(study: Study, method: str, settings: dict[str, Any], trained: tupl
     """The ``_Transfer`` of these cohorts' model, or the refusal to fit one."""
     cohorts = study.cohort_rows
     rows = np.sort(np.hstack([cohorts[name] for name in trained]))
-    training = study.subset(rows, measured_genes(study, rows))
-    folds = min(settings.get("cv", TUNING_FOLDS), max(training.outcome.informative_size, 2))
     try:
+        training = study.subset(rows, measured_genes(study, rows))
+        folds = min(settings.get("cv", TUNING_FOLDS), max(training.outcome.most_folds, 2))
         model = fit_on(make_estimator(method, training, **settings | {"cv": folds}), training)
     except InputError as refusal:
         return refusal
     used = training.X.iloc[:, selected_columns(model, training.X.columns)]
     transfer = _Transfer(used.columns, {}, {})
+    cut, spread = 0.0, 1.0
+    if study.outcome.kind == "survival":  # So that 0 parts the risk groups
+        risks = model_scores(model, used.reindex(columns=model._columns))
+        cut, spread = np.median(risks), max(risks.std(), 1e-9)
     for name, members in cohorts.items():
         if name not in trained:
             values = _moved(study, members, used)
             X = values.reindex(columns=model._columns)
-            transfer.scores[name] = case_scores(model, X)
+            transfer.scores[name] = (model_scores(model, X) - cut) / spread
             transfer.measured[name] = _share(values.notna().any().to_numpy())
     return transfer
 

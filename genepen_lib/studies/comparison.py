@@ -12,14 +12,16 @@ from sklearn.metrics import roc_curve
 
 from ..data.study import Study
 from ..methods import COVARIATES_ONLY
-from ..models.base import LinearGeneClassifier
+from ..models.base import LinearGeneModel
 from ..models.resampling import Resampling
 from ..stats.connectivity import largest_component_share
-from ..stats.metrics import AUC
+from ..stats.error_rates import CROSS_VALIDATED
+from ..stats.metrics import ACCURACIES, Accuracy
 from ..stats.performance import corrected_t, score_of_picking_best
+from ..stats.predictions import Performance
 from ..stats.stability import stability_index
 from .selections import link_columns, selected_columns
-from .tables import stacked
+from .tables import score_table, stacked
 
 RANDOM_DRAWS = 50
 
@@ -43,13 +45,15 @@ class FoldResult:
     by_size: dict[int, SizedModel]
     dual_gap: float
     seconds: float
+    gene_scores: Any = None  # For survival: about the training median, in training SDs
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     """Several methods on the same folds. Start with ``summary`` and ``differences``.
 
-    Every score comes from the folds. Intervals are 95%.
+    Every score comes from the folds. Intervals are 95%. For outcomes other than two classes, the
+    ``metric`` takes the place of the AUC, in the tables' columns too.
 
     Attributes
     ----------
@@ -76,6 +80,24 @@ class Comparison:
         return f"Comparison({', '.join(self.results)}; {folds})"
 
     @property
+    def metric(self) -> Accuracy:
+        """The measure that suits the outcome."""
+        return ACCURACIES[self.study.outcome.kind]
+
+    @cached_property
+    def performance(self) -> Performance:
+        """The reference method's held-out scores of the first repeat, in the outcome's measures."""
+        once = Resampling(self.study.outcome, self.resampling.splits[: self.resampling.n_folds])
+        fits = self.results[self.gene_methods[0]][: len(once.splits)]
+        scores = once.held_out([fit.scores for fit in fits])[0]
+        of_genes = (
+            None
+            if fits[0].gene_scores is None
+            else once.held_out([it.gene_scores for it in fits])[0]
+        )
+        return Performance(once.outcome, scores, of_genes, self.study.covariates, CROSS_VALIDATED)
+
+    @property
     def gene_methods(self) -> list[str]:
         """The methods but the covariates-only baseline. The first is the reference."""
         return [method for method in self.results if method != COVARIATES_ONLY]
@@ -89,12 +111,12 @@ class Comparison:
     @property
     def linear_methods(self) -> list[str]:
         """Those whose final models have gene weights, and can be saved."""
-        return [m for m in self.gene_methods if isinstance(self.models[m], LinearGeneClassifier)]
+        return [m for m in self.gene_methods if isinstance(self.models[m], LinearGeneModel)]
 
     @property
     def beats_chance(self) -> pd.Series:
-        """By method, whether its AUC's interval lies above 0.5."""
-        return self.summary.set_index("method")["auc_low"] > AUC.chance(self.study.outcome)
+        """By method, whether its interval lies above chance."""
+        return self.summary.set_index("method")[self.metric.columns[1]] > self.metric.by_chance
 
     @property
     def beats_covariates(self) -> pd.Series:
@@ -122,7 +144,7 @@ class Comparison:
                 "method": method,
                 "repeat": number // self.resampling.n_folds + 1,
                 "fold": number % self.resampling.n_folds + 1,
-                "auc": self._auc(number, fit.scores),
+                self.metric.name: self._auc(number, fit.scores),
                 "n_genes": len(fit.genes),
                 "lcc_share": self._lcc_share(fit.genes, fit.links),
                 "seconds": fit.seconds,
@@ -134,19 +156,24 @@ class Comparison:
     @cached_property
     def aucs(self) -> pd.DataFrame:
         """The AUC of every fold (rows) and method (columns)."""
-        table = self.folds.pivot(index=["repeat", "fold"], columns="method", values="auc")
+        table = self.folds.pivot(
+            index=["repeat", "fold"], columns="method", values=self.metric.name
+        )
         return table[list(self.results)]
 
     @cached_property
     def summary(self) -> pd.DataFrame:
         """One row per method: means over the folds, and the size of the final model."""
-        means = self.folds.groupby("method", sort=False)[["auc", "n_genes", "lcc_share"]].mean()
+        name, lower, upper = self.metric.columns
+        means = self.folds.groupby("method", sort=False)[[name, "n_genes", "lcc_share"]].mean()
         outcome, ratio = self.study.outcome, self.resampling.test_ratio
-        bounds = [AUC.cross_validated_interval(outcome, self.aucs[m], ratio) for m in means.index]
+        bounds = [
+            self.metric.cross_validated_interval(outcome, self.aucs[m], ratio) for m in means.index
+        ]
         final = [selected_columns(self.models[m], self.study.X.columns) for m in means.index]
         links = [link_columns(self.models[m], self.study.X.columns) for m in means.index]
-        means.insert(1, "auc_low", [low for low, _ in bounds])
-        means.insert(2, "auc_high", [high for _, high in bounds])
+        means.insert(1, lower, [low for low, _ in bounds])
+        means.insert(2, upper, [high for _, high in bounds])
         means["final_n_genes"] = [len(genes) for genes in final]
         means["final_lcc_share"] = [*map(self._lcc_share, final, links)]
         return means.reset_index()
@@ -166,7 +193,14 @@ class Comparison:
         for reference, method in combinations(self.results, 2):
             gaps = self.aucs[method] - self.aucs[reference]
             rows.append((method, reference, *corrected_t(gaps, self.resampling.test_ratio, floor)))
-        columns = ["method", "reference", "auc_difference", "low", "high", "p_value"]
+        columns = [
+            "method",
+            "reference",
+            f"{self.metric.name}_difference",
+            "low",
+            "high",
+            "p_value",
+        ]
         table = pd.DataFrame(rows, columns=columns)
         table["p_holm"] = multipletests(table["p_value"], method="holm")[1] if rows else []
         return table
@@ -193,7 +227,15 @@ class Comparison:
                 stability = stability_index(genes, self.study.X.shape[1])
                 is_cut = any(model.is_cut for model in sized)
                 rows.append((method, size, auc, share, degree, stability, is_cut))
-        columns = ["method", "n_genes", "auc", "lcc_share", "median_degree", "stability", "cut"]
+        columns = [
+            "method",
+            "n_genes",
+            self.metric.name,
+            "lcc_share",
+            "median_degree",
+            "stability",
+            "cut",
+        ]
         return pd.DataFrame(rows, columns=columns)
 
     @cached_property
@@ -204,9 +246,9 @@ class Comparison:
         """
         for method, model in self.models.items():
             if hasattr(model, "path_"):
-                coefs = model.path_.sparse_coefs
+                coefs, name = model.path_.sparse_coefs, self.metric.name
                 selections = np.split(coefs.indices, coefs.indptr[1:-1])
-                table = model.cv_results_[["alpha", "n_genes", "auc", "auc_se"]].assign(
+                table = model.cv_results_[["alpha", "n_genes", name, f"{name}_se"]].assign(
                     lcc_share=[self._lcc_share(genes) for genes in selections],
                     chosen=model.alphas_ == model.alpha_,
                 )
@@ -233,9 +275,9 @@ class Comparison:
     @cached_property
     def predictions(self) -> pd.DataFrame:
         """Every held-out score. Scores of different folds come from different models."""
-        labels = pd.DataFrame({"sample": self.study.X.index, "is_case": self.study.y.to_numpy()})
+        outcome, samples = self.study.outcome, self.study.X.index
         by_fold = {
-            (method, *self.aucs.index[n]): labels.iloc[test].assign(score=fits[n].scores)
+            (method, *self.aucs.index[n]): score_table(samples[test], outcome[test], fits[n].scores)
             for method, fits in self.results.items()
             for n, (_, test) in enumerate(self.resampling.splits)
         }
@@ -244,13 +286,14 @@ class Comparison:
     @cached_property
     def roc(self) -> pd.DataFrame:
         """Each method's sensitivity by false positive rate, averaged over the folds as AUC is."""
+        self.study.require_two_classes("A ROC curve")
         rates, curves = pd.Index(np.linspace(0, 1, 201), name="false_positive_rate"), {}
         for key, rows in self.predictions.groupby(["method", "repeat", "fold"], sort=False):
             curves[key] = np.interp(rates, *roc_curve(rows["is_case"], rows["score"])[:2])
         return pd.DataFrame(curves, rates).T.groupby(level=0, sort=False).mean().T
 
     def _auc(self, number: int, scores: NDArray[np.float64]) -> float:
-        return AUC.score(self.study.outcome[self.resampling.splits[number][1]], scores)[0]
+        return self.metric.score(self.study.outcome[self.resampling.splits[number][1]], scores)[0]
 
     def _lcc_share(self, *genes: NDArray[np.intp]) -> float:
         network = self.study.network

@@ -14,16 +14,17 @@ from sklearn.utils import get_tags
 from ..data.study import Study
 from ..errors import InputError
 from ..methods import COVARIATES_ONLY, METHODS
-from ..models.covariates_only import CovariatesOnly
 from ..models.resampling import Resampling, Rows
 from .comparison import Comparison, FoldResult, SizedModel
 from .fitting import (
     TUNING_FOLDS,
-    case_scores,
     check_settings,
+    covariates_only,
     fit_on,
+    genes_alone,
     make_estimator,
     model_input,
+    model_scores,
     with_seed,
 )
 from .selections import at_size, link_columns, selected_columns
@@ -55,8 +56,8 @@ def nested_cross_validation(
     methods : keys of ``METHODS``. By default, all that choose their own size and that the study
         and ``settings`` allow, less ``correlation_pen`` on a large study.
     inner_folds : the folds by which a method tunes itself in every training set.
-    classifiers : any further scikit-learn classifiers, by name. They get the genes, and the
-        covariates only if they have a ``covariates`` parameter.
+    classifiers : any further scikit-learn estimators for this outcome, by name. They get the
+        genes, and the covariates only if they have a ``covariates`` parameter.
     folds, repeats : the outer partitions: stratified, with each patient in one fold. ``folds`` may
         also be a scikit-learn splitter, which is given the patients, or (train, test) pairs.
     equal_genes : the number of genes at which connectivity and stability are compared.
@@ -66,14 +67,13 @@ def nested_cross_validation(
 
     A study with covariates also gets the baseline ``covariates_only``.
     """
-    smallest = study.outcome.informative_size
-    if smallest < 3:
+    if study.outcome.most_folds < 3:
         raise InputError(
-            "Nested cross-validation needs 3 or more independent samples in each class, "
-            f"but the smaller class has {smallest}."
+            "Nested cross-validation needs 3 or more independent samples in each class, or 9 for a "
+            f"continuous outcome, but the study has {study.outcome.size_text}."
         )
     resampling = Resampling.of(study.outcome, folds, repeats, seed).checked()
-    smallest = min(study.outcome[train].informative_size for train, _ in resampling.splits)
+    smallest = min(study.outcome[train].most_folds for train, _ in resampling.splits)
     if smallest < 2:
         raise InputError("These folds leave too few samples to tune on. Use more folds.")
     inner_folds = min(inner_folds, smallest)
@@ -134,9 +134,11 @@ def _estimators(
     **settings: Any,
 ) -> dict[str, BaseEstimator]:
     if methods is None:
-        has_network = study.network is not None
+        has_network, is_binary = study.network is not None, study.outcome.kind == "binary"
         methods = [
-            k for k, it in METHODS.items() if not it.size and has_network >= it.needs_network
+            key
+            for key, it in METHODS.items()
+            if not it.size and has_network >= it.needs_network and (is_binary or it.any_outcome)
         ]
     names = [methods] if isinstance(methods, str) else methods
     estimators = {name: make_estimator(name, study, seed=seed, **settings) for name in names}
@@ -149,7 +151,7 @@ def _estimators(
     if not estimators:
         raise InputError("There is no method to cross-validate.")
     if study.covariates is not None:
-        estimators[COVARIATES_ONLY] = CovariatesOnly(list(study.covariates.columns))
+        estimators[COVARIATES_ONLY] = covariates_only(study)
     return estimators
 
 
@@ -181,11 +183,16 @@ def _result_or_refusal(
         if sized is not None and len(genes := selected_columns(sized, study.X.columns)) == size:
             is_cut = getattr(sized, "is_cut_", False)
             by_size[size] = SizedModel(
-                genes, link_columns(sized, study.X.columns), case_scores(sized, X), is_cut
+                genes, link_columns(sized, study.X.columns), model_scores(sized, X), is_cut
             )
+    gene_scores = None
+    if study.outcome.kind == "survival":
+        risks = genes_alone(model, model_input(model, study, train=train))
+        gene_scores = (risks[test] - np.median(risks[train])) / max(risks[train].std(), 1e-9)
     return FoldResult(
+        gene_scores=gene_scores,
         seconds=seconds,
-        scores=case_scores(model, X),
+        scores=model_scores(model, X),
         genes=selected_columns(model, study.X.columns),
         links=link_columns(model, study.X.columns),
         by_size=by_size,

@@ -1,6 +1,7 @@
 """Differential genes and gene sets in a selection, as the enrichment report's tables."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from ..stats.differential import differential_expression
 from ..stats.enrichment import enrich, group_terms, over_representation, set_membership
 from ..stats.set_differences import gene_set_test
 from ..stats.significance import false_discovery_rates
+from ..wording import effect_column
 from .chosen_genes import ChosenGenes
 from .literature import Evidence, as_files, literature_tests
 from .tables import stacked
@@ -134,8 +136,10 @@ def differential_tables(
     study: Study, second: Study | None = None, hgnc: GeneNames | None = None
 ) -> dict[str, pd.DataFrame]:
     """The moderated t-tests of each cohort, for the genes of ``study``."""
+    if second and second.outcome.kind != study.outcome.kind:
+        raise InputError(f"The second cohort's outcome must be {study.outcome.kind} too.")
     tables = {
-        name: differential_expression(it.X, it.y, it.factors, it.groups)
+        name: differential_expression(it.X, it.outcome, it.factors, it.groups)
         for name, it in {THIS_COHORT: study, SECOND_COHORT: second}.items()
         if it
     }
@@ -166,7 +170,10 @@ def differential_overlaps(
             row: dict = {"cohort": cohort, "differential": rule}
             row |= over_representation(flagged, chosen.genes)
             if cohort != THIS_COHORT:
-                products = table["log_fold_change"] * tables[THIS_COHORT]["log_fold_change"]
+                first, effect = tables[THIS_COHORT], effect_column(table)
+                products = table[effect] * first[effect]
+                if "class" in table:
+                    products *= table["class"] == first["class"]
                 row["same_direction"] = (products[chosen.genes] > 0).sum()
             rows.append(row)
     overlaps = pd.DataFrame(rows).rename(columns={"set_size": "n_differential"})
@@ -178,13 +185,15 @@ def replication_p_value(
 ) -> float:
     """One-sided fry: do the genes change in ``second`` as in the ``first`` cohort's t-tests?"""
     values = in_study_names(second.X.T, first.index, "the second cohort", hgnc)
-    signed = values.mul(np.sign(first["log_fold_change"]), axis="index").loc[chosen.genes].T
-    try:
-        test = gene_set_test(signed, second.y, {WHOLE: chosen.genes}, second.factors, second.groups)
-    except InputError:  # None of the genes varies there.
-        return np.nan
-    half = test.loc[0, "fry_p_value"] / 2
-    return half if test.loc[0, "t"] > 0 else 1 - half
+    signed = values.mul(np.sign(first[effect_column(first)]), axis="index").loc[chosen.genes].T
+    p_values = []
+    for name, part in second.outcome.parts.items():  # Each of several classes has its own genes.
+        genes = chosen.genes[first.loc[chosen.genes, "class"] == name] if name else chosen.genes
+        with suppress(InputError):  # None of the genes varies there.
+            test = gene_set_test(signed, part, {WHOLE: genes}, second.factors, second.groups)
+            half = test.loc[0, "fry_p_value"] / 2
+            p_values.append(half if test.loc[0, "t"] > 0 else 1 - half)
+    return min(1.0, len(p_values) * min(p_values)) if p_values else np.nan
 
 
 def _collections(study: Study, given: Any, seed: int) -> Mapping[str, GeneSets]:
@@ -219,7 +228,9 @@ def set_tests(
                 overlaps[collection, part] = enrich(
                     genes, sets, chosen.background, min_size=min_size, max_size=max_size, hgnc=hgnc
                 )
-            table = gene_set_test(study.X, study.y, sets, study.factors, study.groups, hgnc=hgnc)
+            table = gene_set_test(
+                study.X, study.outcome, sets, study.factors, study.groups, hgnc=hgnc
+            )
         except InputError as error:
             raise InputError(f"{collection}: {error}") from None
         tested = overlaps[collection, WHOLE]["gene_set"]
@@ -227,7 +238,7 @@ def set_tests(
         rows = set_membership(sets, study.X.columns, hgnc)[sets.names.isin(tested)]
         membership = sparse.vstack([membership, rows], format="csr")
     any_difference = any_difference_p_value(
-        study.X, study.y, membership, study.factors, study.groups, seed
+        study.X, study.outcome, membership, study.factors, study.groups, seed
     )
 
     terms = {}

@@ -15,12 +15,28 @@ from ..checks import check_choice
 from ..data.samples.batches import without_batches
 from ..data.study import Study
 from ..errors import InputError
-from ..methods import Method, find_method
+from ..methods import CONNECTED, Method, find_method
+from ..models.covariates_only import CovariatesOnly
+from ..models.penalized.elastic_nets import LogisticLasso
+from ..models.penalized.one_against_rest import OneAgainstRest
+from ..models.penalized.other_outcomes import (
+    ConnectedCoxCV,
+    ConnectedRegressorCV,
+    PenalizedCox,
+    PenalizedCoxCV,
+    PenalizedRegressor,
+    PenalizedRegressorCV,
+)
 
 Rows = NDArray[np.intp] | slice
 ALL_ROWS = slice(None)
 TUNING_FOLDS = 5
 DEFAULT_SIZE = 10
+# The tuned model with a named penalty, and the connected one
+_BY_OUTCOME: dict[str, Any] = {
+    "survival": (PenalizedCoxCV, ConnectedCoxCV),
+    "continuous": (PenalizedRegressorCV, ConnectedRegressorCV),
+}
 
 
 def fit_method(
@@ -43,7 +59,7 @@ def make_estimator(
     that cannot choose its number of genes or seeds gets ``size``.
     """
     method = find_method(method) if isinstance(method, str) else method
-    offered: dict[str, Any] = {"cv": int(np.clip(study.outcome.informative_size, 2, TUNING_FOLDS))}
+    offered: dict[str, Any] = {"cv": int(np.clip(study.outcome.most_folds, 2, TUNING_FOLDS))}
     if method.needs_network and study.network is None:
         raise InputError(f"The method {method.key!r} needs a network, and the study has none.")
     if method.needs_network or method.without_network:
@@ -52,15 +68,40 @@ def make_estimator(
         offered["covariates"] = list(study.covariates.columns)
     if method.size:
         offered[method.size] = size or min(DEFAULT_SIZE, settings.get("max_genes") or DEFAULT_SIZE)
-    taken = signature(method.estimator_class).parameters
+    factory, kind = method.estimator_class, study.outcome.kind
+    if not method.any_outcome:
+        study.require_two_classes(method.label)
+    elif kind in _BY_OUTCOME:
+        factory, offered["penalty"] = _BY_OUTCOME[kind][method.key == CONNECTED], method.key
+    taken = signature(factory).parameters
     arguments = {name: value for name, value in (offered | settings).items() if name in taken}
-    return with_seed(method.estimator_class(**arguments), seed, replace=True)
+    estimator = factory(**arguments)
+    return with_seed(OneAgainstRest(estimator) if kind == "multiclass" else estimator, seed, True)
+
+
+def covariates_only(study: Study) -> BaseEstimator:
+    """The unfitted baseline that genes have to beat."""
+    names, kind = list(pd.DataFrame(study.covariates).columns), study.outcome.kind
+    if kind == "binary":
+        return CovariatesOnly(names)
+    factory: Any = {"survival": PenalizedCox, "continuous": PenalizedRegressor}.get(
+        kind, LogisticLasso
+    )
+    estimator = factory(alpha=1e12, covariates=names)  # No gene can pay this penalty.
+    return OneAgainstRest(estimator) if kind == "multiclass" else estimator
+
+
+def settings_of(estimator: BaseEstimator) -> dict[str, Any]:
+    """Its parameters or, for several classes, those of each class's model."""
+    return (
+        estimator.estimator if isinstance(estimator, OneAgainstRest) else estimator
+    ).get_params()
 
 
 def check_settings(settings: Iterable[str], estimators: Iterable[BaseEstimator]) -> None:
     """Refuse a setting that none of the estimators takes, unless every report passes it."""
     taken = {"cv", "rule", "max_genes", "class_weight"}.union(
-        *(it.get_params() for it in estimators)
+        *(settings_of(it) for it in estimators)
     )
     for name in settings:
         check_choice("A setting", name, taken)
@@ -105,12 +146,29 @@ def fit_on(estimator: BaseEstimator, study: Study, rows: Rows = ALL_ROWS) -> Bas
         for name, values in {"groups": study.groups, "batch": study.batch}.items()
         if values is not None and has_fit_parameter(estimator, name)
     }
-    X, y = model_input(estimator, study, rows, rows), study.y.iloc[rows].to_numpy()
+    X, y = model_input(estimator, study, rows, rows), study.outcome.values[rows]
+    if isinstance(estimator, OneAgainstRest):  # It keeps a place for a class that these lack.
+        y = study.y.iloc[rows]
     return estimator.fit(X, y, **extra)
 
 
-def case_scores(model: BaseEstimator, X: pd.DataFrame) -> NDArray[np.float64]:
-    """A fitted classifier's scores for ``model_input``; higher means more like a case."""
+def model_scores(model: BaseEstimator, X: pd.DataFrame) -> NDArray[np.float64]:
+    """A fitted model's scores for ``model_input``: high for a case, a risk or a high value.
+
+    With several classes they are samples × classes.
+    """
     if hasattr(model, "decision_function"):
-        return np.ravel(model.decision_function(X))
-    return model.predict_proba(X)[:, 1]
+        scores = np.asarray(model.decision_function(X))
+    elif hasattr(model, "predict_proba"):
+        scores = model.predict_proba(X)
+        scores = scores[:, 1] if scores.shape[1] == 2 else np.log(scores.clip(1e-300))
+    else:
+        scores = np.asarray(model.predict(X))
+    return scores.ravel() if scores.size == len(X) else scores
+
+
+def genes_alone(model: BaseEstimator, X: pd.DataFrame) -> NDArray[np.float64]:
+    """``model_scores`` with every covariate at its typical value."""
+    return model_scores(
+        model, X.assign(**dict.fromkeys(getattr(model, "covariates", ()) or (), np.nan))
+    )

@@ -16,8 +16,9 @@ from ..data.study import Study
 from ..errors import InputError
 from ..models.resampling import Resampling, Rows
 from ..stats.connectivity import component_labels
-from ..stats.differential import differential_expression
+from ..stats.differential import differential_expression, fit_genes
 from ..stats.stability import selection_frequency
+from ..wording import EFFECTS
 from .fitting import fit_on, frozen
 from .selections import linear_weights, link_columns, selected_columns
 
@@ -53,12 +54,13 @@ def gene_table(
 ) -> pd.DataFrame:
     """One row per model and selected gene, the most influential first.
 
-    ``weight`` is in log odds per unit of expression, and ``standardised_weight`` per standard
-    deviation. ``component`` counts from 1 for the largest. ``link`` marks a gene without a weight
-    that joins others. ``log_fold_change`` and ``fdr`` come from the moderated t-test of all genes.
+    ``weight`` is the score per unit of expression, and ``standardised_weight`` per standard
+    deviation; with several classes, for the ``class`` that the gene marks most.
+    ``component`` counts from 1 for the largest. ``link`` marks a gene without a weight
+    that joins others. The gene's effect and ``fdr`` come from ``differential_expression``.
     A model that is not linear has no weights, and is left out unless it has ``selected_genes_``.
     """
-    evidence = differential_expression(study.X, study.y, study.factors, study.groups)
+    evidence = _evidence(study)
     parts = []
     for method, model in models.items():
         weights, columns = linear_weights(model, study.X), selected_columns(model, study.X.columns)
@@ -82,12 +84,23 @@ def gene_rows(
 ) -> pd.DataFrame:
     """One model's rows of ``gene_table``, from the columns of its genes and links."""
     if evidence is None:
-        evidence = differential_expression(study.X, study.y, study.factors, study.groups)
-    columns, weights = np.append(genes, links), np.append(weights, np.zeros(len(links)))
+        evidence = _evidence(study)
+    by_part = np.pad(weights if weights.ndim > 1 else weights[:, None], ((0, len(links)), (0, 0)))
+    columns, marked = np.append(genes, links), np.nan_to_num(np.abs(by_part)).argmax(axis=1)
+    weights = by_part[np.arange(len(columns)), marked]
     X = without_batches(study.X.iloc[:, columns], study.batch)
     table = pd.DataFrame({"gene": X.columns, "weight": weights})
     table["standardised_weight"] = weights * imputed(X.to_numpy(float)).std(axis=0)
-    table[["log_fold_change", "fdr"]] = evidence[["log_fold_change", "fdr"]].to_numpy()[columns]
+    effect = EFFECTS[study.outcome.kind]
+    table[[effect, "fdr"]] = evidence[[effect, "fdr"]].to_numpy()[columns]
+    if by_part.shape[1] > 1:
+        names = study.outcome.names
+        table.insert(1, "class", pd.Series(np.array(names)[marked]).where(by_part.any(axis=1)))
+        for k, part in enumerate(study.outcome.parts.values()):
+            table[f"weight_{names[k]}"] = by_part[:, k]
+            if (own := marked == k).any() and part.is_informative:
+                traits = part, study.factors, study.groups
+                table.loc[own, effect] = fit_genes(study.X.iloc[:, columns[own]], *traits)[0][0]
     table = table.sort_values("standardised_weight", key=lambda w: -w.abs(), kind="stable")
     ranked = columns[table.index]
     if study.network is None:
@@ -99,6 +112,10 @@ def gene_rows(
     if study.true_genes is not None:
         table["planted"] = table["gene"].isin(study.true_genes)
     return table.reset_index(drop=True)
+
+
+def _evidence(study: Study) -> pd.DataFrame:
+    return differential_expression(study.X, study.outcome, study.factors, study.groups)
 
 
 def subnetwork_graph(genes: pd.DataFrame, network: Network | None) -> nx.Graph:

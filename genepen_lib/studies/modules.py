@@ -103,6 +103,7 @@ def compare_module_classifiers(
     to it. Each fold keeps the modules of its largest size, or ``n_modules`` if that is more.
     ``folds`` may be a scikit-learn splitter that tests every sample equally often.
     """
+    study.require_two_classes("The comparison of module classifiers")
     if not len(sizes) or not len(statistics) or min(*sizes, repeats) < 1:
         raise InputError("Give at least one statistic and size; sizes and repeats start at 1.")
     X, y = np.ascontiguousarray(study.X, dtype=np.float64), study.outcome.values

@@ -1,7 +1,7 @@
 """Did the network help? Connected GenePEN against itself without the real wiring."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
@@ -17,7 +17,7 @@ from ..parallel import run_tasks
 from ..solvers.rewiring import rewire
 from ..stats.error_rates import CROSS_VALIDATED
 from ..stats.meta_analysis import AcrossCohorts
-from ..stats.metrics import AUC
+from ..stats.metrics import ACCURACIES, Accuracy
 from ..stats.separation import separation, separation_gain
 from .refits import Refits
 from .signature import Signature
@@ -35,11 +35,12 @@ class NetworkNulls:
     Attributes
     ----------
     fits : a row per cross-validated model: its ``kind``, held-out ``separation`` and ``auc``.
+        For other outcomes, the ``metric`` takes the place of the AUC, here and below.
         The kinds are real, no_network, rewired, random_genes and permuted_labels.
     summary : by ``kind``, the means of those; the real network's ``gain`` in separation, with its
         90% interval; ``auc_gain``; how many fits were ``as_good``; and a one-sided ``p_value``.
     auc_interval, no_network_auc_interval : the AUC's 95% interval with the network, and without.
-    method, n_genes, n_folds : as run.
+    metric, method, n_genes, n_folds : as run.
     by_cohort : whether the folds were cohorts.
     """
 
@@ -47,6 +48,7 @@ class NetworkNulls:
     summary: pd.DataFrame
     auc_interval: tuple[float, float]
     no_network_auc_interval: tuple[float, float]
+    metric: Accuracy
     method: str
     n_genes: int
     n_folds: int
@@ -55,9 +57,10 @@ class NetworkNulls:
     @property
     def verdict(self) -> Verdict:
         """``"hurt"``, ``"helped"``, or the first condition of the latter that fails."""
-        if self.summary["gain_high"]["no_network"] < 0 and self.no_network_auc_interval[0] > 0.5:
+        chance = self.metric.by_chance
+        if self.summary["gain_high"]["no_network"] < 0 and self.no_network_auc_interval[0] > chance:
             return "hurt"
-        if self.auc_interval[0] <= 0.5:
+        if self.auc_interval[0] <= chance:
             return "no_signal"
         if self.summary["n_fits"].get("rewired", 0) < LEAST_REWIRINGS:
             return "too_few_rewirings"
@@ -118,7 +121,7 @@ def did_network_help(
     refit: Callable[..., Refits] = partial(Refits, n_genes=n_genes, **settings)
     refits = refit(study, resampling=Resampling.of(study.outcome, folds, seed=seed).checked())
     streams = np.random.SeedSequence(seed).spawn(3)
-    log_odds = {
+    scores = {
         "real": [refits.on_network(refits.adjacency)],
         "no_network": [refits.on_network(None)],
         "rewired": _draw(
@@ -131,29 +134,30 @@ def did_network_help(
     folds = folds if isinstance(folds, str) else refits.resampling.n_folds
     shuffled = partial(_on_permuted_labels, study, refit, folds)
     permuted = run_tasks(shuffled, streams[2].spawn(permutations), "Permuted labels", n_jobs)
-    return compare_refits(refits, log_odds, *permuted)
+    return compare_refits(refits, scores, *permuted)
 
 
 def compare_refits(
-    refits: Refits, log_odds: Mapping[str, list[Floats]], *permuted: pd.DataFrame
+    refits: Refits, by_kind: Mapping[str, list[Floats]], *permuted: pd.DataFrame
 ) -> NetworkNulls:
-    """Score the held-out log odds of each kind of fit, and test the real one against the others.
+    """Score the held-out scores of each kind of fit, and test the real one against the others.
 
     A p-value is the larger of two: the real fit's rank among the random ones, and a paired test
     over patients. The rank alone is too bold when neighbours are co-expressed, because rewired
     networks then resemble each other more than they do the real one.
     """
     resampling, outcome = refits.resampling, refits.resampling.outcome
-    scores = {kind: np.column_stack(fits) for kind, fits in log_odds.items() if fits}
+    metric = ACCURACIES[outcome.kind]
+    scores = {kind: np.stack(fits, axis=1) for kind, fits in by_kind.items() if fits}
     tables = [_score(kind, resampling, values) for kind, values in scores.items()]
     fits = pd.concat([*tables, *permuted], ignore_index=True)
     real = fits[fits["kind"] == "real"].iloc[0]
     rows = {}
     for kind, rivals in fits.groupby("kind", sort=False):
-        row = {"n_fits": len(rivals), **rivals[["separation", "auc"]].mean()}
+        row = {"n_fits": len(rivals), **rivals[["separation", metric.name]].mean()}
         if kind != "real":
             row["gain"] = real["separation"] - row["separation"]
-            row["auc_gain"] = real["auc"] - row["auc"]
+            row[f"{metric.name}_gain"] = real[metric.name] - row[metric.name]
             row["as_good"] = (rivals["separation"] >= real["separation"] - 1e-9).sum()
             row["p_value"] = 0 if kind == "no_network" else (1 + row["as_good"]) / (1 + len(rivals))
         if kind != "real" and kind in scores:
@@ -168,9 +172,10 @@ def compare_refits(
     )
     return NetworkNulls(
         fits=fits,
-        summary=summary.reindex(columns=[*columns, "auc", "auc_gain"]),
+        summary=summary.reindex(columns=[*columns, metric.name, f"{metric.name}_gain"]),
         auc_interval=with_network,
         no_network_auc_interval=without_network,
+        metric=metric,
         method=refits.method.key,
         n_genes=refits.n_genes,
         n_folds=resampling.n_folds,
@@ -186,7 +191,7 @@ def _draw(
 ) -> list[Floats]:
     batches = [seeds[at : at + _FITS_PER_TASK] for at in range(0, len(seeds), _FITS_PER_TASK)]
     results = run_tasks(partial(run_tasks, fit), batches, description, n_jobs)
-    return [log_odds for batch in results for log_odds in batch]
+    return [scores for batch in results for scores in batch]
 
 
 def _on_rewired(refits: Refits, seed: np.random.SeedSequence) -> Floats:
@@ -203,24 +208,32 @@ def _on_permuted_labels(
 ) -> pd.DataFrame:
     rng = np.random.default_rng(seed)
     resampling = Resampling.of(study.outcome.permuted(rng), folds, seed=int(rng.integers(2**31)))
-    refits = refit(replace(study, y=resampling.outcome.values), resampling=resampling)
+    refits = refit(study.with_outcome(resampling.outcome), resampling=resampling)
     return _score("permuted_labels", resampling, refits.on_network(refits.adjacency)[:, None])
 
 
-def _score(kind: str, resampling: Resampling, log_odds: Floats) -> pd.DataFrame:
-    apart, aucs = separation(resampling.outcome, log_odds), _fold_aucs(resampling, log_odds)
-    return pd.DataFrame({"kind": kind, "separation": apart, "auc": aucs.mean(axis=0)})
+def _score(kind: str, resampling: Resampling, scores: Floats) -> pd.DataFrame:
+    apart, values = separation(resampling.outcome, scores), _by_fold(resampling, scores)
+    name = ACCURACIES[resampling.outcome.kind].name
+    return pd.DataFrame({"kind": kind, "separation": apart, name: values.mean(axis=0)})
 
 
-def _fold_aucs(resampling: Resampling, log_odds: Floats) -> Floats:
+def _by_fold(resampling: Resampling, scores: Floats) -> Floats:
     outcome = resampling.outcome
-    return np.array([AUC.score(outcome[test], log_odds[test]) for _, test in resampling.splits])
+    return np.array(
+        [
+            ACCURACIES[outcome.kind].score(outcome[test], scores[test])
+            for _, test in resampling.splits
+        ]
+    )
 
 
 def _interval(resampling: Resampling, scores: Floats) -> tuple[float, float]:
     outcome = resampling.outcome
     if not resampling.leaves_cohorts_out:
-        by_fold = _fold_aucs(resampling, scores)
-        return AUC.cross_validated_interval(outcome, by_fold, resampling.test_ratio)
+        by_fold = _by_fold(resampling, scores)
+        return ACCURACIES[outcome.kind].cross_validated_interval(
+            outcome, by_fold, resampling.test_ratio
+        )
     tests = {str(rows[0]): (outcome[rows], scores[rows]) for rows in outcome.stratum_rows}
     return AcrossCohorts(tests, CROSS_VALIDATED).overall[1:3]

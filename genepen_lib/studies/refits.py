@@ -1,6 +1,6 @@
 """A method's held-out scores at one size and on fixed folds, with other networks or genes."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -8,12 +8,14 @@ import numpy as np
 from scipy import sparse
 
 from ..arrays import Floats, Indices
+from ..data.outcome import Outcome
 from ..data.study import Study
 from ..errors import InputError
 from ..methods import CONNECTED, find_method
+from ..models.penalized.one_against_rest import genes_per_class
 from ..models.penalized.subnetwork_problem import ScoredSamples, SubnetworkProblem
 from ..models.resampling import Resampling
-from .fitting import case_scores, fit_on, make_estimator, model_input
+from .fitting import fit_on, make_estimator, model_input, model_scores
 
 
 class Refits:
@@ -39,22 +41,29 @@ class Refits:
         self.adjacency, self._network = study.network.adjacency, study.network
         self.n_genes, self._alpha = min(n_genes, study.X.shape[1]), settings.pop("alpha", 1.0)
         self._settings = settings | {"n_genes": self.n_genes, "cv": 2, "calibrate": False}
-        self._model = make_estimator(CONNECTED, study, **self._settings)
-        X = model_input(self._model, study)
-        self._folds = []
-        for train, _ in resampling.splits:
+        model = make_estimator(CONNECTED, study, **self._settings)
+        self._model, X = getattr(model, "estimator", model), model_input(model, study)
+        parts = resampling.outcome.parts.values()
+        self._size = genes_per_class(self.n_genes, sum(it.is_informative for it in parts))
+
+        def scored(part: Outcome, train: Indices) -> ScoredSamples | None:
+            if not part[train].is_informative:  # One of several classes that these cohorts lack
+                return None
             weights = np.bincount(train, minlength=len(X))
-            data = self._model._checked_data(X, study.y, weights, study.batch, study.groups)
-            self._folds.append(ScoredSamples(data, data.weights, True, self.adjacency))
+            data = self._model._checked_data(X, part.values, weights, study.batch, study.groups)
+            return ScoredSamples(data, data.weights, True, self.adjacency)
+
+        self._folds = [[scored(part, train) for part in parts] for train, _ in resampling.splits]
 
     def on_network(self, adjacency: sparse.csr_array | None) -> Floats:
         """With this network, or with the method's nearest match that uses none."""
         if self.method.key == CONNECTED:
-            rankings = ((fold, fold.rank(adjacency)) for fold in self._folds)
-            return self._pooled(
-                self._weighed(fold, it.choose(self.n_genes)[0], it.prior_variances)
-                for fold, it in rankings
-            )
+
+            def choose(fold: ScoredSamples) -> tuple[Indices, Floats]:
+                ranking = fold.rank(adjacency)
+                return ranking.choose(self._size)[0], ranking.prior_variances
+
+            return self._on_choice(choose)
         key = self.method.key if adjacency is not None else str(self.method.without_network)
         network = None if adjacency is None else replace(self._network, adjacency=adjacency)
         return self._pooled(
@@ -64,18 +73,26 @@ class Refits:
     def on_genes(self, genes: Indices) -> Floats:
         """With these genes in every fold, weighed as Connected GenePEN weighs its own."""
         equal = np.ones(self.adjacency.shape[0])
-        return self._pooled(self._weighed(fold, np.sort(genes), equal) for fold in self._folds)
+        return self._on_choice(lambda _: (np.sort(genes), equal))
+
+    def _on_choice(self, choose: Callable[[ScoredSamples], tuple[Indices, Floats]]) -> Floats:
+        blank = np.zeros(len(self.resampling.outcome))
+        by_fold = (
+            np.squeeze([self._weighed(it, *choose(it)) if it else blank for it in parts]).T
+            for parts in self._folds
+        )
+        return self._pooled(by_fold)
 
     def _weighed(self, fold: ScoredSamples, genes: Indices, variances: Floats) -> Floats:
         problem = SubnetworkProblem(fold, genes, variances)
         solution = self._model._solve(problem, np.array([self._alpha]))
         path = problem.on_input_scale(solution, self._model)
-        return path.log_odds(fold.data.X, fold.data.covariates)[:, 0]
+        return path.scores(fold.data.X, fold.data.covariates)[:, 0]
 
     def _refitted(self, method: str, network: Any, train: Indices) -> Floats:
         estimator = make_estimator(method, self.study, **self._settings | {"network": network})
         model = fit_on(estimator, self.study, train)
-        return case_scores(model, model_input(model, self.study, train=train))
+        return model_scores(model, model_input(model, self.study, train=train))
 
     def _pooled(self, by_fold: Iterable[Floats]) -> Floats:
         """The folds' held-out scores, each in units of its own training samples' SD."""

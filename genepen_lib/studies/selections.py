@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sklearn.pipeline import Pipeline
 
 from ..data.study import Study
-from .fitting import ALL_ROWS, Rows, fit_on
+from .fitting import ALL_ROWS, Rows, fit_on, model_scores
 
 
 def at_size(model: Any, n_genes: int, study: Study, train: Rows = ALL_ROWS) -> Any:
@@ -28,8 +28,8 @@ def selected_columns(model: Any, genes: pd.Index) -> NDArray[np.intp]:
             return np.arange(len(genes))
     if hasattr(model, "selected_genes_"):
         names = _own_names(model, names)[model.genes_.get_indexer(model.selected_genes_)]
-    elif np.size(getattr(model, "coef_", ())) == len(names):
-        names = names[np.flatnonzero(model.coef_)]
+    elif np.shape(getattr(model, "coef_", ()))[-1] == len(names):
+        names = names[np.atleast_2d(model.coef_).any(axis=0)]
     return np.sort(genes.get_indexer(names))
 
 
@@ -56,18 +56,23 @@ def _names_after(pipeline: Pipeline, genes: pd.Index) -> pd.Index | None:
 
 
 def linear_weights(model: Any, X: pd.DataFrame) -> NDArray[np.float64] | None:
-    """The score per unit of each of ``selected_columns``; None unless the model is linear."""
+    """The score per unit of each of ``selected_columns``; None unless the model is linear.
+
+    With several classes, each gene has a row of weights.
+    """
     model, columns = getattr(model, "best_estimator_", model), selected_columns(model, X.columns)
     is_pipeline = isinstance(model, Pipeline)
     if not hasattr(model[-1] if is_pipeline else model, "coef_"):
         return None
     if not is_pipeline:
-        return np.ravel(model.coef_)[_own_names(model, X.columns).get_indexer(X.columns[columns])]
+        own = _own_names(model, X.columns).get_indexer(X.columns[columns])
+        rows = np.atleast_2d(model.coef_).T[own]
+        return rows if rows.shape[1] > 1 else rows[:, 0]
     # Earlier steps may rescale the genes, so each is moved by one unit to see.
     centre, weights = X.mean().fillna(0).to_numpy(), []
     for block in np.array_split(columns, len(columns) // 500 + 1):
         probes = np.tile(centre, (len(block) + 1, 1))
         probes[np.arange(len(block)), block] += 1
-        scores = model.decision_function(pd.DataFrame(probes, columns=X.columns))
+        scores = model_scores(model, pd.DataFrame(probes, columns=X.columns))
         weights.append(scores[:-1] - scores[-1])
     return np.concatenate(weights)

@@ -21,7 +21,7 @@ from ..methods import CONNECTED, find_method
 from ..models.saved.format import parse_model
 from ..models.saved.saved_model import Prediction, SavedModel
 from ..models.saved.saving import as_saved_model
-from .fitting import check_settings, fit_on, make_estimator
+from .fitting import check_settings, fit_on, make_estimator, settings_of
 from .gene_tables import gene_rows, subnetwork_graph
 from .selections import link_columns
 
@@ -58,7 +58,7 @@ class Signature:
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each gene and link, the weightiest first, as in ``gene_table``."""
-        names, weights = self.study.X.columns, self.model.genes["weight"]
+        names, weights = self.study.X.columns, self.model.weights
         columns = names.astype(str).get_indexer(weights.index)
         return gene_rows(self.study, columns, weights.to_numpy(), names.get_indexer(self.links))
 
@@ -138,9 +138,9 @@ def find_signature(
     study = study if cohort is None else study.subset(genes=shared_genes(study, cohort))
     settings = {k: it for k, it in (settings | {"n_genes": n_genes}).items() if it is not None}
     if isinstance(settings.get("cv"), int):
-        settings["cv"] = max(min(settings["cv"], study.outcome.informative_size), 2)
+        settings["cv"] = max(min(settings["cv"], study.outcome.most_folds), 2)
     estimator = make_estimator(entry, study, seed=seed, **settings)
-    if n_genes is not None and "n_genes" not in estimator.get_params():
+    if n_genes is not None and "n_genes" not in settings_of(estimator):
         raise InputError(f"{entry.label} cannot be held to a number of genes. Leave n_genes out.")
     check_settings(settings, [estimator])
     model = fit_on(estimator, study)

@@ -16,10 +16,10 @@ from ..data.study import Study
 from ..errors import InputError, SeparationWarning
 from ..methods import METHODS, Method, find_method, method_label
 from ..parallel import run_tasks
-from ..stats.auc import auc
 from ..stats.connectivity import largest_component_share
+from ..stats.metrics import ACCURACIES
 from ..stats.performance import FEWER_OR_MORE, side_of
-from .fitting import case_scores, fit_method
+from .fitting import fit_method, model_scores
 from .selections import at_size, link_columns, selected_columns
 
 SHARES = ("precision", "recall", "f1", "recall_at_size", "test_auc", "lcc_share")
@@ -48,8 +48,11 @@ def run_simulation_grid(
     and are given ``n_true_genes`` seeds. ``recall_at_size`` and ``lcc_share`` hold a method to that
     many genes, or to the most on its path. MLDA and MPCLR cannot be held: they lack the first, and
     the second is that of all their genes. ``fit_seconds`` is CPU time, tuning included.
+    ``test_auc`` holds C for survival, and the correlation for a continuous outcome.
     """
-    chosen = {name: find_method(name) for name in (METHODS if methods is None else methods)}
+    is_binary = {*grid.get("outcome", [settings.get("outcome", "binary")])} == {"binary"}
+    suitable = [key for key, it in METHODS.items() if is_binary or it.any_outcome]
+    chosen = {name: find_method(name) for name in (suitable if methods is None else methods)}
     values = [list(dict.fromkeys(choices)) for choices in grid.values()]
     if not (chosen and all(values) and replicates > 0):
         raise InputError("Give at least one method, one replicate and one value of each setting.")
@@ -148,7 +151,9 @@ def _score(study: Study, test: Study, size: int, tuning: Mapping, method: Method
         "recall": hits / n_true,
         "f1": 2 * hits / (len(selected) + n_true),
         "recall_at_size": np.nan if held is None else is_true[sized].sum() / n_true,
-        "test_auc": auc(test.y, case_scores(model, test.X)),
+        "test_auc": ACCURACIES[test.outcome.kind].score(test.outcome, model_scores(model, test.X))[
+            0
+        ],
         "lcc_share": largest_component_share(study.network.adjacency, sized, links),
         "n_selected": len(selected),
         "fit_seconds": seconds,

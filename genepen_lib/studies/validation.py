@@ -8,9 +8,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import expit
 
-from ..data.cohorts import without_repeats
+from ..data.cohorts import with_classes, without_repeats
 from ..data.new_samples import load_like
 from ..data.samples.batches import without_batches
 from ..data.study import Study
@@ -18,10 +17,10 @@ from ..errors import InputError, examples
 from ..methods import CONNECTED
 from ..models.saved.saved_model import Prediction, SavedModel
 from ..models.saved.saving import as_saved_model
-from ..stats.calibration import calibration_bins, calibration_slope
 from ..stats.meta_analysis import AcrossCohorts
-from ..stats.metrics import AUC, ERROR
+from ..stats.metrics import ACCURACIES, Accuracy
 from ..stats.performance import side_of
+from ..stats.predictions import Performance
 from .fitting import fit_method
 from .signature import shared_genes
 
@@ -74,7 +73,7 @@ class Validation:
     ----------
     model, cohort : what was tested, and on which samples.
     prediction : made without the cohort's labels, as every score, probability and class is.
-    samples : each sample's ``label``, ``score``, ``probability`` and ``predicted`` class.
+    samples : each sample's ``label``, beside its row of the prediction.
     assumed_case_share : what restandardising took the cohort's share of cases to be, if it ran.
     """
 
@@ -85,20 +84,28 @@ class Validation:
     assumed_case_share: float | None
 
     @property
-    def log_odds(self) -> NDArray[np.float64]:
-        """Each sample's score; NaN for one that was not scored."""
-        return self.samples["score"].to_numpy()
+    def metric(self) -> Accuracy:
+        """The measure that suits the outcome."""
+        return ACCURACIES[self.cohort.outcome.kind]
 
     @property
     def scored(self) -> NDArray[np.intp]:
         """The positions of the samples that have a score."""
-        return np.flatnonzero(~np.isnan(self.log_odds))
+        return np.flatnonzero(~np.isnan(self.prediction.gene_scores))
+
+    @cached_property
+    def performance(self) -> Performance:
+        """The scored samples, in the outcome's own measures."""
+        rows, prediction, known = self.scored, self.prediction, self.cohort.covariates
+        scores = prediction.scores[rows], prediction.gene_scores[rows]
+        covariates = None if known is None else known.iloc[rows]
+        return Performance(self.cohort.outcome[rows], *scores, covariates)
 
     @property
     def verdict(self) -> str:
-        """By the AUC's interval against chance: "confirmed", "inconclusive" or "reversed"."""
-        low, high = self.summary.loc[0, ["auc_low", "auc_high"]]
-        return side_of(0.5, low, high, ("reversed", "inconclusive", "confirmed"))
+        """By the metric's interval against chance: "confirmed", "inconclusive" or "reversed"."""
+        low, high = self.summary.loc[0, self.metric.columns[1:]]
+        return side_of(self.metric.by_chance, low, high, ("reversed", "inconclusive", "confirmed"))
 
     @property
     def calibration_verdict(self) -> str:
@@ -114,32 +121,19 @@ class Validation:
 
     @cached_property
     def summary(self) -> pd.DataFrame:
-        """One row: discrimination, classes at a probability of ½, calibration and coverage."""
-        outcome, log_odds = self.cohort.outcome[self.scored], self.log_odds[self.scored]
-        y, probabilities = outcome.values, expit(log_odds)
-
-        def recall(label: int) -> list[float]:
-            error, low, high = ERROR.estimate(outcome[y == label], log_odds[y == label])
-            return [1 - error, 1 - high, 1 - low]
-
-        with_intervals = {
-            "auc": AUC.estimate(outcome, log_odds),
-            "sensitivity": recall(1),
-            "specificity": recall(0),
-            "calibration_slope": calibration_slope(y, log_odds),
-        }
+        """One row: the metric, the outcome's own measures and the coverage."""
+        outcome, scores = self.performance.outcome, self.performance.scores
+        estimate = zip(self.metric.columns, self.metric.estimate(outcome, scores), strict=True)
         row = {
             "method": self.model.record.method.removesuffix("CV"),
+            **dict(estimate),
             **{
-                name + end: value
-                for name, values in with_intervals.items()
-                for end, value in zip(("", "_low", "_high"), values, strict=True)
+                name + ("" if end == "value" else f"_{end}"): value
+                for name, values in self.performance.measures.iterrows()
+                for end, value in values.items()
+                if pd.notna(value) or (pd.isna(values["value"]) and end != "p_value")
             },
-            "brier": np.mean((probabilities - y) ** 2),
-            "brier_of_case_share": y.var(),
-            "mean_probability": probabilities.mean(),
-            "case_share": y.mean(),
-            "n_scored": len(y),
+            "n_scored": len(outcome),
             "n_genes": len(self.model.genes),
             "n_missing_genes": len(self.prediction.missing_genes),
             "coverage": self.samples["coverage"].iloc[self.scored].mean(),
@@ -148,30 +142,34 @@ class Validation:
         return pd.DataFrame([row])
 
     @cached_property
-    def calibration(self) -> pd.DataFrame:
-        """Predicted and observed shares of cases, in groups by probability."""
-        return calibration_bins(self.cohort.outcome[self.scored], self.log_odds[self.scored])
-
-    @cached_property
     def genes(self) -> pd.DataFrame:
-        """The model's genes, the weightiest first, with their case − control difference in SDs."""
+        """The model's genes, the weightiest first, with their case − control difference in SDs.
+
+        For survival or a number, that is between the halves with a higher and a lower outcome.
+        """
         genes = self.model.genes.sort_values("importance", ascending=False, kind="stable")
-        X, is_case = self._cohort_values(genes.index), self.cohort.y.iloc[self.scored] == 1
+        X, outcome = self._cohort_values(genes.index), self.performance.outcome
+        marked = self.model.marked_classes[genes.index] if self.model.record.classes else None
+        cases = (
+            np.ones(len(genes)) if marked is None else pd.Index(outcome.names).get_indexer(marked)
+        )
+        is_case = outcome.sides[:, None] == cases
         table = genes[["weight", "importance"]].assign(
             measured=~genes.index.isin(self.prediction.missing_genes),
             training_effect=(genes["case_mean"] - genes["control_mean"]) / genes["sd"],
-            cohort_effect=(X[is_case].mean() - X[~is_case].mean()) / X.std(),
+            cohort_effect=(X.where(is_case).mean() - X.mask(is_case).mean()) / X.std(),
         )
+        if marked is not None:
+            table.insert(0, "class", marked)
         same = (table["training_effect"] * table["cohort_effect"] > 0).astype("boolean")
         return table.assign(same_direction=same.mask(table["cohort_effect"].isna()))
 
     @cached_property
     def gene_levels(self) -> pd.DataFrame:
         """Each stored gene's mean in training and in the cohort, before any restandardising."""
-        stored, training = self.model.stored_genes, self.model.record.training
-        share = training.n_cases / (training.n_cases + training.n_controls)
+        stored = self.model.stored_genes
         levels = {
-            "training": share * stored["case_mean"] + (1 - share) * stored["control_mean"],
+            "training": pd.Series(self.model.profile.levels, stored.index),
             "cohort": self._cohort_values(stored.index).mean(),
             "in_model": stored["weight"] != 0,
         }
@@ -188,17 +186,23 @@ def validate(model: SavedModel, cohort: Study, case_share: float | None = None) 
     A cohort on another scale is restandardised as if ``case_share`` of it were cases: by default,
     as many as in training. Give the share that its design leads you to expect, not its count.
     """
-    X, training = without_batches(cohort.X, cohort.batch), model.record.training
+    X, record = without_batches(cohort.X, cohort.batch), model.record
+    if (kind := cohort.outcome.kind) != record.outcome:
+        raise InputError(
+            f"The model's outcome is {record.outcome}, and this cohort's is {kind}. Give it "
+            "the same settings as the training data, such as `time` and `event`."
+        )
+    if record.classes:
+        cohort = with_classes(cohort, [it.name for it in record.classes])
     _check_not_training_set(model, X)
-    prediction, assumed = model.predict(X, cohort.covariates), None
-    if prediction.restandardized:
-        assumed = training.n_cases / (training.n_cases + training.n_controls)
-        assumed = assumed if case_share is None else case_share
-        prediction = model.predict(X, cohort.covariates, case_share=assumed)
-    table = prediction.table
-    scored = cohort.y[table["score"].notna().to_numpy()]
-    if scored.nunique() < 2:
-        reasons = examples(table.loc[table["score"].isna(), "note"].unique(), 2)
+    prediction, assumed = model.predict(X, cohort.covariates, like_training=True), None
+    if prediction.restandardized and case_share is not None:
+        prediction, assumed = model.predict(X, cohort.covariates, case_share=case_share), case_share
+    elif prediction.restandardized and kind == "binary":
+        assumed = float(model.profile.shares[1])
+    table, unscored = prediction.table, np.isnan(prediction.gene_scores)
+    if not cohort.outcome[~unscored].is_informative:
+        reasons = examples(table.loc[unscored, "note"].unique(), 2)
         raise InputError(f"Only one class could be scored. The other samples are {reasons}.")
     samples = table.copy()
     samples.insert(0, "label", cohort.outcome.labels)
@@ -208,10 +212,7 @@ def validate(model: SavedModel, cohort: Study, case_share: float | None = None) 
 def across_cohorts(validations: Mapping[str, Validation]) -> AcrossCohorts:
     """One model's accuracy in several cohorts, by their names, with a random-effects summary."""
     return AcrossCohorts(
-        {
-            name: (it.cohort.outcome[it.scored], it.log_odds[it.scored])
-            for name, it in validations.items()
-        }
+        {name: (it.performance.outcome, it.performance.scores) for name, it in validations.items()}
     )
 
 

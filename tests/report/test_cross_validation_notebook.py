@@ -50,7 +50,7 @@ def test_genes_get_no_credit_for_what_a_covariate_predicts():
     assert "together with the covariates, tells" in text
     assert "not shown to add anything" in text
     assert "leads at best" in text
-    assert "all but determine the class" in story.notices(result, 4)[0]
+    assert "all but determine the outcome" in story.notices(result, 4)[0]
 
 
 @pytest.mark.filterwarnings("ignore::genepen_lib.errors.SeparationWarning")
@@ -63,7 +63,7 @@ def test_too_many_covariates_for_the_samples_are_pointed_out():
         compare(replace(study, covariates=numbers[[*c]]), ["lasso"])[0] for c in ("a", "abc")
     )
     assert story.notices(few, 4) == []
-    assert "3 unpenalised weights, too many for a class of 14" in story.notices(many, 4)[0]
+    assert "3 unpenalised weights, too many for 14 samples" in story.notices(many, 4)[0]
 
 
 def test_genes_that_recur_in_noise_are_not_called_stable():

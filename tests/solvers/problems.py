@@ -114,30 +114,42 @@ def objective(X, y, w, b, alpha, penalty):
     return np.logaddexp(0, -(2 * y - 1) * (X @ w + b)).mean() + alpha * penalty(w)
 
 
+def dual_terms(gradient, w, alpha, penalty):
+    """What the residuals must shrink by to be feasible, and the penalty's part of the dual."""
+    if penalty.l1:
+        steepest = np.abs(gradient + 2 * alpha * penalty.matrix @ w).max()
+        shrink = alpha * penalty.l1 / max(steepest, alpha * penalty.l1)
+        return shrink, alpha * shrink**2 * w @ penalty.matrix @ w
+    prices = 2 * alpha * penalty.matrix @ np.abs(w)
+    return 1, alpha * np.max(np.abs(gradient) / np.maximum(prices, 1e-300)) ** 2 * penalty(w)
+
+
 def certified_gap(X, y, w, b, alpha, penalty):
     """Objective minus the dual bound."""
     signs = 2 * y - 1
     q = expit(-signs * (X @ w + b))
     assert abs(np.mean(signs * q)) < 1e-10  # The intercept is at its optimum.
     gradient = -X.T @ (signs * q) / len(y)
-    if penalty.l1:
-        steepest = np.abs(gradient + 2 * alpha * penalty.matrix @ w).max()
-        shrink = alpha * penalty.l1 / max(steepest, alpha * penalty.l1)
-        q, cost = shrink * q, alpha * shrink**2 * w @ penalty.matrix @ w
-    else:
-        prices = 2 * alpha * penalty.matrix @ np.abs(w)
-        ratio = np.max(np.abs(gradient) / np.maximum(prices, 1e-300))
-        cost = alpha * ratio**2 * penalty(w)
+    shrink, cost = dual_terms(gradient, w, alpha, penalty)
+    q = shrink * q
     bound = -np.mean(xlogy(q, q) + xlogy(1 - q, 1 - q)) - cost
     return objective(X, y, w, b, alpha, penalty) - bound
 
 
 def cvxpy_objective(X, y, alpha, penalty):
     """The objective at the point that an independent solver finds."""
-    w, b = cp.Variable(X.shape[1]), cp.Variable()
+
+    def loss(margins):
+        return cp.sum(cp.logistic(-cp.multiply(2 * y - 1, margins))) / len(y)
+
+    return objective(X, y, *cvxpy_minimize(loss, X, alpha, penalty), alpha, penalty)
+
+
+def cvxpy_minimize(loss, X, alpha, penalty, intercept=True):
+    w, b = cp.Variable(X.shape[1]), cp.Variable() if intercept else cp.Constant(0)
     values, vectors = np.linalg.eigh(alpha * penalty.matrix)
     root = (vectors * np.sqrt(values.clip(0))).T
-    total = cp.sum(cp.logistic(-cp.multiply(2 * y - 1, X @ w + b))) / len(y)
+    total = loss(X @ w + b)
     if penalty.l1:
         total, bounds = total + alpha * penalty.l1 * cp.norm1(w) + cp.sum_squares(root @ w), []
     else:
@@ -146,4 +158,4 @@ def cvxpy_objective(X, y, alpha, penalty):
     cp.Problem(cp.Minimize(total), bounds).solve(
         cp.CLARABEL, tol_gap_abs=1e-10, tol_gap_rel=1e-10, tol_feas=1e-10, max_step_fraction=0.9
     )
-    return objective(X, y, w.value, b.value, alpha, penalty)
+    return w.value, b.value

@@ -72,7 +72,7 @@ def test_missing_covariates_lose_no_gene():
 @pytest.mark.parametrize(
     ("changes", "message"),
     [
-        ({"y": np.where(Y, "tumor", "normal")}, "1 for cases"),
+        ({"y": np.where(Y, "tumor", "normal")}, "1 for a case"),
         ({"y": Y[1:]}, "11 rows"),
         ({"covariates": pd.DataFrame({"site": np.where(Y, "a", "b")})}, "determine the class"),
         ({"groups": [None, *LIMMA["patient"][1:]]}, "one patient for each"),

@@ -202,7 +202,7 @@ def test_a_tiny_class_gets_fewer_folds_or_a_refusal(study):
     with pytest.warns(FewerFoldsWarning, match="3 folds"):
         result = nested_cross_validation(with_cases(3), ["genepen", "connected_genepen"])
     assert result.summary[["auc", "auc_low", "auc_high"]].notna().all(axis=None)
-    with pytest.raises(gp.InputError, match="smaller class has 2"):
+    with pytest.raises(gp.InputError, match="2 samples in the smaller class"):
         nested_cross_validation(with_cases(2))
 
 

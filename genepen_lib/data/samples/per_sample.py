@@ -15,7 +15,8 @@ def by_sample(values: Any, name: str, samples: pd.Index) -> Any:
     goes by position, as it does if either side only numbers its rows and the numbers differ.
     """
     if not isinstance(values, pd.Series | pd.DataFrame):
-        values = pd.Series(values) if np.ndim(values) == 1 else pd.DataFrame(values)
+        is_column = np.ndim(values) == 1 and not getattr(getattr(values, "dtype", 0), "names", 0)
+        values = pd.Series(values) if is_column else pd.DataFrame(values)
     elif values.index.equals(samples):
         return values
     elif not values.index.is_unique:

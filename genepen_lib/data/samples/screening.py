@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ...errors import InputError, examples
 from ..scaling import Values
@@ -47,13 +48,17 @@ def numeric_matrix(given: Any) -> pd.DataFrame:
 
 
 def screen(
-    X: pd.DataFrame, y: pd.Series, groups: pd.Series | None, batch: pd.Series | None, known: Copies
+    X: pd.DataFrame,
+    labels: NDArray,
+    groups: pd.Series | None,
+    batch: pd.Series | None,
+    known: Copies,
 ) -> Screening:
     """Find copies and outliers. Refuse failed samples, and copies whose labels disagree.
 
     The ``known`` copies have passed before, and their labels may since have been shuffled.
     """
-    values, labels = X.to_numpy(), y.to_numpy()
+    values = X.to_numpy()
     refuse_failures(failed_samples(values, X.index, X.columns), "X")
     profiles = values[:, variable_genes(values)].astype(float)
     sets = copy_sets(profiles) if batch is None else copy_sets(values, pd.factorize(batch)[0])
@@ -61,11 +66,11 @@ def screen(
     for number in np.flatnonzero(np.bincount(sets) > 1):
         rows = np.flatnonzero(sets == number)
         names = tuple(X.index[rows])
-        cases, controls = rows[labels[rows] == 1], rows[labels[rows] == 0]
-        if names in passed or not (len(cases) and len(controls)):
+        sides = [rows[labels[rows] == label] for label in np.unique(labels[rows])[::-1]]
+        if names in passed or len(sides) == 1:
             copies.append(names)
-        elif _are_paired(values, cases, controls, groups):
-            copies += [tuple(X.index[side]) for side in (cases, controls) if len(side) > 1]
+        elif _are_one_patients(values, sides, groups):
+            copies += [tuple(X.index[side]) for side in sides if len(side) > 1]
         else:
             conflicts.append(names)
     if conflicts:
@@ -77,13 +82,12 @@ def screen(
     return Screening(X, batch, tuple(copies), outlier_ratios(profiles, X.index))
 
 
-def _are_paired(values: Values, cases: Codes, controls: Codes, groups: pd.Series | None) -> bool:
+def _are_one_patients(values: Values, sides: list[Codes], groups: pd.Series | None) -> bool:
     """Whether they are one patient's, as before and after a treatment, and not the same numbers."""
-    if groups is None or groups.iloc[[*cases, *controls]].nunique() > 1:
+    if groups is None or groups.iloc[np.hstack(sides)].nunique() > 1:
         return False
-    return {row.tobytes() for row in values[cases]}.isdisjoint(
-        map(np.ndarray.tobytes, values[controls])
-    )
+    profiles = [{row.tobytes() for row in values[side]} for side in sides]
+    return len(set().union(*profiles)) == sum(map(len, profiles))
 
 
 def describe_copies(copies: Copies) -> str:

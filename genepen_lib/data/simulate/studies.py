@@ -1,4 +1,4 @@
-"""Simulated case/control studies whose true genes are known."""
+"""Simulated studies whose true genes are known."""
 
 from dataclasses import replace
 from itertools import product
@@ -14,8 +14,10 @@ from ...checks import check_choice
 from ...errors import InputError
 from ..networks.alignment import as_network
 from ..networks.network import Network
+from ..outcome import Kind
 from ..study import Study
 from .networks import modular_adjacency, scale_free_adjacency, with_wrong_edges
+from .outcomes import draw_outcome
 from .planting import Signal, plant_genes
 
 NetworkModel = Literal["scale_free", "modular"]
@@ -34,6 +36,9 @@ def simulate_study(
     effect: float = 0.5,
     down_share: float = 0.5,
     case_share: float = 0.5,
+    outcome: Kind = "binary",
+    n_classes: int = 3,
+    censored_share: float = 0.4,
     neighbour_noise: float = 0.0,
     coexpression: float = 0.0,
     missing_edges: float = 0.0,
@@ -48,6 +53,10 @@ def simulate_study(
     network : a random network of ``n_genes`` genes, or your own in any form that ``as_network``
         takes, all of whose genes are used.
     n_samples, case_share : how many samples there are, and the share of them that are cases.
+    outcome : for "continuous" and "survival", the true genes follow a normal value with the SD of
+        two equal classes, ½. The first is 50 plus 20 times that value; the second's hazard rises
+        by e^1.5 for each SD of it. For "multiclass", each true gene marks one class.
+    n_classes, censored_share : of the last outcome, and the expected share of censored times.
     n_true_genes : how many genes differ between the classes.
     signal : where the true genes lie.
         ``near_hubs``: a connected module, grown from a random gene by following random edges out
@@ -68,6 +77,9 @@ def simulate_study(
     check_choice("signal", signal, get_args(Signal))
     _check_range(1, np.inf, n_genes=n_genes, n_true_genes=n_true_genes, n_modules=n_modules)
     _check_range(0, np.inf, effect=effect, seed=seed, cohort=cohort)
+    check_choice("outcome", outcome, get_args(Kind))
+    _check_range(3, np.inf, n_classes=n_classes)
+    _check_range(0, 0.99, censored_share=censored_share)
     _check_range(0, 1, down_share=down_share, case_share=case_share)
     _check_range(0, 1, missing_edges=missing_edges, false_edges=false_edges)
     _check_range(0, 1, neighbour_noise=neighbour_noise, coexpression=coexpression)
@@ -85,7 +97,7 @@ def simulate_study(
     planted = plant_genes(adjacency, signal, n_true_genes, n_modules, for_truth)
     is_down = for_truth.permutation(len(planted)) < round(down_share * len(planted))
 
-    y = (for_samples.permutation(n_samples) < n_cases).astype(int)
+    y, drivers = draw_outcome(outcome, n_samples, n_cases, n_classes, censored_share, for_samples)
     X = for_samples.standard_normal((n_samples, len(genes)))
     X *= np.sqrt(1 - (neighbour_noise + coexpression))
     if neighbour_noise:
@@ -94,15 +106,18 @@ def simulate_study(
         patches = _patches(adjacency, for_patches)
         factors = for_samples.standard_normal((n_samples, patches.max() + 1))
         X += np.sqrt(coexpression) * factors[:, patches]
-    X[:, planted] += np.outer(y, np.where(is_down, -effect, effect))
+    X[:, planted] += drivers[:, np.arange(len(planted)) % drivers.shape[1]] * np.where(
+        is_down, -effect, effect
+    )
 
     samples = pd.Index([f"C{cohort}S{i + 1:03}" for i in range(n_samples)], name="sample")
     truth = f"{len(planted)} genes ({signal.replace('_', ' ')}) differ by {effect:g} SD"
+    how = "between classes" if outcome in ("binary", "multiclass") else "with the outcome"
     return Study(
         X=pd.DataFrame(X, index=samples, columns=genes, copy=False),
-        y=pd.Series(y, index=samples, name="label"),
+        y=y.set_axis(samples),
         network=Network(genes, with_wrong_edges(adjacency, missing_edges, false_edges, for_errors)),
-        notes=(f"Simulated data: {truth if len(planted) else 'no gene differs'} between classes.",),
+        notes=(f"Simulated data: {truth if len(planted) else 'no gene differs'} {how}.",),
         true_genes=genes[np.sort(planted)],
     )
 

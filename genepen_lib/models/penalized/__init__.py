@@ -1,1 +1,1 @@
-"""Logistic regression with a penalty, at one α or tuned."""
+"""Logistic, least-squares and Cox regression with a penalty, at one α or tuned."""

@@ -1,4 +1,4 @@
-"""Penalised logistic regression at one α. Subclasses supply the penalty."""
+"""A penalised model at one α. Subclasses supply the penalty and the outcome."""
 
 from collections.abc import Callable, Sequence
 from copy import copy
@@ -17,13 +17,13 @@ from ...parallel import one_thread
 from ...solvers.glm.design import Design
 from ...solvers.glm.path import PathSolution, Start, solve_path
 from ...solvers.glm.quadratic import Penalty
-from ..base import Floats, LinearGeneClassifier, TrainingData
+from ..base import Floats, LinearGeneClassifier, LinearGeneModel, TrainingData
 from .path import Problem, RegularizationPath
 
 PenaltyMaker = Callable[[Design], Penalty]
 
 
-class PenalizedModel(LinearGeneClassifier):
+class PenalizedModel(LinearGeneModel):
     """What a model at one α and its cross-validated twin share.
 
     Parameters
@@ -31,7 +31,6 @@ class PenalizedModel(LinearGeneClassifier):
     standardize : whether the penalty acts on genes at unit variance. ``coef_`` is on the input's
         scale either way.
     covariates : columns of X that are not genes. They are not penalised, and may be categorical.
-    class_weight : ``"balanced"``, or a weight for each class.
     max_genes : the path stops before the first α that selects more genes than this.
     tol : the largest duality gap that counts as solved.
     max_iter : the most Newton steps at one α.
@@ -47,7 +46,6 @@ class PenalizedModel(LinearGeneClassifier):
     _: KW_ONLY
     standardize: bool = True
     covariates: Sequence[Any] | None = None
-    class_weight: dict[Any, float] | str | None = None
     max_genes: int | None = None
     tol: float = 1e-8
     max_iter: int = 2000
@@ -103,7 +101,9 @@ class PenalizedModel(LinearGeneClassifier):
         return self._training_data(*arguments)
 
     def _solve(self, problem: Problem, alphas: Floats, **options: Any) -> PathSolution:
-        options |= {"tol": self.tol, "max_steps": self.max_iter}
+        # The solver sees y at unit variance, where a gap cannot be much smaller than this.
+        tol = self.tol * np.clip(problem.unit**-2, 1e-4, 1)
+        options |= {"tol": tol, "max_steps": self.max_iter}
         return solve_path(problem.design, problem.penalty, alphas, **options)
 
     def _solve_capped(self, problem: Problem, alphas: Floats) -> PathSolution:
@@ -119,15 +119,26 @@ class PenalizedModel(LinearGeneClassifier):
         """Become the model at one point of a path."""
         coefs = path.sparse_coefs
         entries = slice(coefs.indptr[index], coefs.indptr[index + 1])
-        self.coef_ = np.zeros((1, coefs.shape[1]))
-        self.coef_[0, coefs.indices[entries]] = coefs.data[entries]
-        self.selected_genes_ = self.genes_[coefs.indices[entries]]
-        self.intercept_ = path.intercepts[[index]]
+        weights = np.zeros(coefs.shape[1])
+        weights[coefs.indices[entries]] = coefs.data[entries]
+        self._set_weights(weights, path.intercepts[index])
         self._covariate_coef = path.covariate_coefs[index]
         self.gene_means_, self.gene_scales_ = path.gene_means, path.gene_scales
         self.alpha_ = float(path.alphas[index])
         self.dual_gap_ = float(path.dual_gaps[index])
         self.n_iter_ = int(path.n_iter[index]) + 1
+
+
+class LogisticModel(LinearGeneClassifier, PenalizedModel):
+    """A penalised model of two classes.
+
+    Parameters
+    ----------
+    class_weight : ``"balanced"``, or a weight for each class.
+    """
+
+    _: KW_ONLY
+    class_weight: dict[Any, float] | str | None = None
 
 
 class NetworkModel(PenalizedModel):
@@ -145,7 +156,7 @@ class NetworkModel(PenalizedModel):
         return aligned_adjacency(self.network, data.names, data.X.shape[1])
 
 
-class PenalizedLogistic(PenalizedModel):
+class OneAlphaModel(PenalizedModel):
     """The model at one α.
 
     Parameters
@@ -180,6 +191,10 @@ class PenalizedLogistic(PenalizedModel):
             solution = self._solve(problem, np.array([alpha]), start=start if resumes else None)
         self._last_solution: tuple[pd.Index, Start] = self.genes_, solution.last_point()
         self._adopt(problem.on_input_scale(solution, self), len(solution.alphas) - 1)
+
+
+class PenalizedLogistic(OneAlphaModel, LogisticModel):
+    """Logistic regression at one α."""
 
 
 def alpha_grid(

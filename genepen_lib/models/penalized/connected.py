@@ -13,10 +13,10 @@ from sklearn.utils.validation import check_is_fitted
 from ...checks import check_count, check_positive
 from ...errors import InputError
 from ..base import Floats, TrainingData
-from .base import NetworkModel
+from .base import LogisticModel, NetworkModel
 from .path import Problem
 from .subnetwork_problem import ScoredSamples, SubnetworkProblem
-from .tuning import TunedModel, choose
+from .tuning import TunedModel
 
 
 class _ConnectedModel(NetworkModel):
@@ -64,7 +64,7 @@ class _ConnectedModel(NetworkModel):
             self.link_genes_ = self.selected_genes_
 
 
-class ConnectedGenePEN(_ConnectedModel):
+class ConnectedGenePEN(_ConnectedModel, LogisticModel):
     """Logistic regression on the most promising genes, joined into a subnetwork.
 
     This is genepen's own extension, not part of the GenePEN paper. Genes are ranked by their
@@ -97,17 +97,14 @@ class ConnectedGenePEN(_ConnectedModel):
         return self.n_genes, self.n_components
 
 
-class ConnectedGenePENCV(TunedModel, _ConnectedModel):
-    """``ConnectedGenePEN`` with α tuned and its probabilities calibrated: the default signature.
-
-    Genes are chosen anew in each fold. The model takes the fewest components, and then the plainest
-    weights, whose held-out separation the best does not clearly beat.
+class TunedConnectedModel(TunedModel, _ConnectedModel):
+    """The connected model with α tuned and its scores calibrated.
 
     Parameters
     ----------
     n_genes, n_components, alphas : one value as for ``ConnectedGenePEN``, or several to try.
-    scoring, rule : how one of several sizes is chosen. ``"1se"`` takes the fewest genes within one
-        standard error of the best.
+    scoring, rule : how one of several sizes is chosen: by default, by the best accuracy. ``"1se"``
+        takes the fewest genes within one standard error of the best.
 
     Attributes
     ----------
@@ -118,7 +115,7 @@ class ConnectedGenePENCV(TunedModel, _ConnectedModel):
     _: KW_ONLY
     n_components: int | Sequence[int | None] | None = 1
     alphas: float | Sequence[float] = (10.0, 1.0, 0.1, 0.01)
-    scoring: str = "auc"
+    scoring: str | None = None
 
     def _fit(self, data: TrainingData) -> None:
         samples = self._score_genes(data)
@@ -132,18 +129,18 @@ class ConnectedGenePENCV(TunedModel, _ConnectedModel):
         def fit_fold(weights: Floats) -> Floats:
             fold = ScoredSamples(data, weights, self.standardize, adjacency)
             rank = cache(lambda connected: fold.rank(adjacency if connected else None))
-            log_odds = np.empty((len(data.y), len(counts), len(alphas), len(sizes)))
+            scores = np.empty((len(data.y), len(counts), len(alphas), len(sizes)))
             for (i, count), (j, size) in product(enumerate(counts), enumerate(sizes)):
                 ranking = rank(count is not None)
                 genes = ranking.choose(size, count, self.max_genes)[0]
                 problem = SubnetworkProblem(fold, genes, ranking.prior_variances)
                 path = problem.on_input_scale(self._solve(problem, alphas), self)
-                log_odds[:, i, :, j] = path.log_odds(data.X, data.covariates)
-            return log_odds.reshape(len(data.y), -1)
+                scores[:, i, :, j] = path.scores(data.X, data.covariates)
+            return scores.reshape(len(data.y), -1)
 
         search = self._search(data, len(settings), fit_fold)
         first = search.plainest(len(sizes))
-        chosen = choose(search.summary, self.scoring, self.rule, first, first + len(sizes))
+        chosen = search.choose(self.scoring, self.rule, first, first + len(sizes))
         self.n_components_, alpha, self.n_genes_ = settings[chosen]
         table = pd.DataFrame(settings, columns=["n_components", "alpha", "n_genes"])
         table = table.astype({"n_components": "Int64", "n_genes": "Int64"})
@@ -159,6 +156,14 @@ class ConnectedGenePENCV(TunedModel, _ConnectedModel):
     def _shape(self) -> tuple[int | None, int | None]:
         check_is_fitted(self, "n_components_")
         return self.n_genes_, self.n_components_
+
+
+class ConnectedGenePENCV(TunedConnectedModel, LogisticModel):
+    """``ConnectedGenePEN`` with α tuned and its probabilities calibrated: the default signature.
+
+    Genes are chosen anew in each fold. The model takes the fewest components, and then the plainest
+    weights, whose held-out separation the best does not clearly beat.
+    """
 
 
 def _grid(given: Any, name: str, check: Callable[[str, Any], None]) -> list[Any]:

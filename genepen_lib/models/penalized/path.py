@@ -15,10 +15,13 @@ from ...arrays import Indices
 from ...data.missing import imputed
 from ...errors import SeparationWarning
 from ...solvers.glm.design import Design, make_design
+from ...solvers.glm.loss import COX, LOGISTIC, SQUARED
 from ...solvers.glm.path import PathSolution, largest_alpha, null_residuals
 from ...solvers.glm.penalties import elastic_net_penalty
 from ...solvers.glm.quadratic import Penalty
 from ..base import Floats, GeneEstimator, TrainingData
+
+_LOSSES = {"binary": LOGISTIC, "continuous": SQUARED, "survival": COX}
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,10 +61,10 @@ class RegularizationPath:
         return np.diff(self.sparse_coefs.indptr)
 
     def decision_function(self, X: Any) -> Floats:
-        """Log odds, samples × α."""
-        return self.log_odds(*self._reader._new_data(X))
+        """Log odds, log hazard ratios or predicted values, samples × α."""
+        return self.scores(*self._reader._new_data(X))
 
-    def log_odds(self, values: Floats, covariates: Floats) -> Floats:
+    def scores(self, values: Floats, covariates: Floats) -> Floats:
         """``decision_function`` for checked arrays of genes and encoded covariates."""
         coefs = self.sparse_coefs
         used, columns = np.unique(coefs.indices, return_inverse=True)
@@ -71,7 +74,10 @@ class RegularizationPath:
 
 
 class Problem:
-    """Training data and a penalty on the solver's scale, and the way back from that scale."""
+    """Training data and a penalty on the solver's scale, and the way back from that scale.
+
+    A continuous outcome is divided by its SD, the ``unit``.
+    """
 
     def __init__(
         self,
@@ -87,13 +93,22 @@ class Problem:
         self._varies = deviations > 1e-12 * np.abs(self._covariate_means)
         self._covariate_scales = deviations[self._varies]
         covariates = centred[:, self._varies] / self._covariate_scales
-        if data.batches.size:
+        kind, y = _LOSSES[data.outcome.kind], data.y
+        self.unit = np.sqrt(shares @ (y - shares @ y) ** 2) or 1.0 if kind == SQUARED else 1.0
+        if data.batches.size and kind != COX:  # Cox's batches are strata.
             covariates = np.hstack([covariates, _batch_terms(data, weights, covariates)])
-        self.design = make_design(data.X, data.y, weights, covariates, standardize)
+        self._level = shares @ y if kind == SQUARED else 0.0
+        y, strata = (y - self._level) / self.unit, data.outcome.strata
+        self.design = make_design(data.X, y, weights, covariates, standardize, kind, strata)
         self.penalty = make_penalty(self.design)
+        if self.penalty.l1 and self.unit != 1:
+            terms = ("l1", "diagonal", "link")
+            scaled = {name: getattr(self.penalty, name) / self.unit for name in terms}
+            self.penalty = self.penalty._replace(**scaled)
         if covariates.size and np.abs(null_residuals(self.design)).sum() < 1e-9:
             warnings.warn(
-                "The covariates or batches alone separate the classes, so no gene is selected.",
+                "The covariates or batches alone separate the classes, or fit y exactly, so no "
+                "gene is selected.",
                 SeparationWarning,
                 stacklevel=2,
             )
@@ -109,17 +124,17 @@ class Problem:
 
     def on_input_scale(self, solution: PathSolution, reader: GeneEstimator) -> RegularizationPath:
         coefs = solution.weights.copy()
-        coefs.data /= self.design.scales[coefs.indices]
+        coefs.data /= self.design.scales[coefs.indices] / self.unit
         covariate_coefs = np.zeros((len(solution.alphas), len(self._varies)))
         kept = solution.unpenalized[:, 1 : 1 + self._varies.sum()]  # The batches' terms are not.
-        covariate_coefs[:, self._varies] = kept / self._covariate_scales
+        covariate_coefs[:, self._varies] = kept * self.unit / self._covariate_scales
         offsets = coefs @ self.design.means + covariate_coefs @ self._covariate_means
         return RegularizationPath(
             alphas=solution.alphas,
             sparse_coefs=coefs,
-            intercepts=solution.unpenalized[:, 0] - offsets,
+            intercepts=solution.unpenalized[:, 0] * self.unit + self._level - offsets,
             covariate_coefs=covariate_coefs,
-            dual_gaps=solution.gaps,
+            dual_gaps=solution.gaps * self.unit**2,
             n_iter=solution.n_steps,
             gene_means=self.design.means,
             gene_scales=self.design.scales,
@@ -132,8 +147,10 @@ def _batch_terms(data: TrainingData, weights: Floats, covariates: Floats) -> Flo
 
     A batch of one class has no finite intercept, so it stays out of that average.
     """
-    case_shares = (weights * data.y) @ data.batches / np.maximum(weights @ data.batches, 1e-300)
-    root = np.sqrt(weights * (data.batches @ (case_shares * (1 - case_shares)) + 1e-9))[:, None]
+    members = data.batches / np.maximum(weights @ data.batches, 1e-300)
+    deviations = data.y - data.batches @ ((weights * data.y) @ members)
+    variances = (weights * deviations**2) @ members / (data.y.var() or 1)
+    root = np.sqrt(weights * (data.batches @ variances + 1e-9))[:, None]
     known = np.column_stack([np.ones(len(weights)), covariates])
     terms = data.batches - known @ np.linalg.lstsq(known * root, data.batches * root)[0]
     vectors, sizes, _ = linalg.svd(terms * (weights > 0)[:, None], full_matrices=False)

@@ -76,8 +76,8 @@ class ScoredSamples:
         unsolved = fixed(elastic_net_penalty(data.X.shape[1], l1_ratio=1))
         design = Problem(data, weights, standardize, unsolved).design
         self.means, self.scales = design.means, design.scales
-        size = effective_sample_size(weights, data.y)
-        scores = score_genes(design, data.outcome[weights > 0], size)
+        size = effective_sample_size(weights, data.outcome.codes)
+        scores = score_genes(design, data.outcome[design.rows], size)
         self.own = own_merits(scores, design.scales * design.deviations)
         self.z = scores.z(scores.effects)
         self._cleared = self.z if adjacency is None else scores.cleared_z(adjacency)
@@ -112,7 +112,7 @@ class ScoredSamples:
 
 
 class SubnetworkProblem(Problem):
-    """Logistic regression on some genes alone, with the ridge ½ Σ w² / v. Its paths cover all."""
+    """A model of some genes alone, with the ridge ½ Σ w² / v. Its paths cover all."""
 
     def __init__(self, samples: ScoredSamples, genes: Indices, variances: Floats) -> None:
         self._samples = samples

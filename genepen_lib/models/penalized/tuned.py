@@ -1,4 +1,4 @@
-"""Penalised logistic regression with α chosen by cross-validation."""
+"""A penalised model with α chosen by cross-validation."""
 
 from collections.abc import Callable
 from copy import copy
@@ -11,12 +11,12 @@ from numpy.typing import ArrayLike
 
 from ...checks import check_count
 from ..base import Floats, TrainingData
-from .base import alpha_grid
+from .base import LogisticModel, alpha_grid
 from .path import Problem
-from .tuning import TunedModel, choose
+from .tuning import TunedModel
 
 
-class PenalizedLogisticCV(TunedModel):
+class TunedPathModel(TunedModel):
     """The model at the α with the best cross-validated score.
 
     Parameters
@@ -50,11 +50,11 @@ class PenalizedLogisticCV(TunedModel):
         def fit_fold(weights: Floats) -> Floats:
             problem = Problem(data, weights, self.standardize, make_penalty)
             fold_path = problem.on_input_scale(self._solve(problem, path.alphas), self)
-            return fold_path.log_odds(data.X, data.covariates)
+            return fold_path.scores(data.X, data.covariates)
 
         search = self._search(data, len(path.alphas), fit_fold)
         first = int(np.argmax(path.n_genes > 0))  # A model without genes would call all alike.
-        chosen = choose(search.summary, self.scoring, self.rule, first)
+        chosen = search.choose(self.scoring, self.rule, first)
         self.path_, self.alphas_ = path, path.alphas
         if self.n_genes is None:
             self._adopt(path, chosen)
@@ -79,15 +79,12 @@ class PenalizedLogisticCV(TunedModel):
         sizes = self.path_.n_genes
         row = int(np.argmax(sizes == sizes[sizes >= min(n_genes, sizes.max())].min()))
         self._adopt(self.path_, row)
-        coef = self.coef_[0]
-        used = np.flatnonzero(coef)
-        dropped = used[
-            np.argsort(-np.abs(coef[used] * self.gene_scales_[used]), kind="stable")[n_genes:]
-        ]
-        self.intercept_ += coef[dropped] @ self.gene_means_[dropped]
-        coef[dropped] = 0
-        self.selected_genes_ = self.genes_[coef != 0]
+        self._keep_largest(n_genes)
         return row
 
     def _chosen(self) -> dict[str, Any]:
         return {"alphas": [self.alpha_]}
+
+
+class PenalizedLogisticCV(TunedPathModel, LogisticModel):
+    """Logistic regression at the α with the best cross-validated score."""

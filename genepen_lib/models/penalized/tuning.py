@@ -8,7 +8,7 @@ import numpy as np
 
 from ...checks import check_choice
 from ...errors import InputError
-from ...stats.metrics import AUC, DEVIANCE
+from ...stats.metrics import ACCURACIES, DEVIANCES
 from ...stats.separation import separation, separation_gain
 from ..base import Floats, TrainingData
 from ..resampling import Resampling, Rows, Seed
@@ -16,18 +16,23 @@ from .base import PenalizedModel
 from .calibration import calibrate
 
 Summary = dict[str, Floats]  # By candidate: each scoring's mean over the folds, and its error
-SCORINGS = {metric.name: metric for metric in (AUC, DEVIANCE)}
 _CLEAR = 0.025  # One-sided
-_TIE = 1e-12  # Mean AUCs this close differ only by rounding.
+_TIE = 1e-12  # Mean scores this close differ only by rounding.
 
 
 @dataclass(frozen=True)
 class Search:
-    """Each fold's log odds (samples × candidates), and the candidates' mean held-out scores."""
+    """Each fold's scores (samples × candidates), and the candidates' mean held-out scores."""
 
     resampling: Resampling
-    log_odds: list[Floats]
+    scores: list[Floats]
     summary: Summary
+
+    def choose(
+        self, scoring: str | None, rule: str, first: int = 0, stop: int | None = None
+    ) -> int:
+        """As the function of this name. A ``scoring`` of None is the outcome's accuracy."""
+        return choose(self.summary, scoring or next(iter(self.summary)), rule, first, stop)
 
     def plainest(self, run: int) -> int:
         """Of the runs of candidates, the start of the first that no other clearly beats.
@@ -35,10 +40,10 @@ class Search:
         Clearly is by two standard errors of the gain in separation, which unlike the AUC has no
         ceiling to hide a gain under.
         """
-        if not self.log_odds or self.log_odds[0].shape[1] == run:
+        if not self.scores or self.scores[0].shape[1] == run:
             return 0
         outcome = self.resampling.outcome[np.hstack([it for _, it in self.resampling.splits])]
-        scores = np.concatenate(self.resampling.standardized(self.log_odds))
+        scores = np.concatenate(self.resampling.standardized(self.scores))
         with np.errstate(invalid="ignore", divide="ignore"):
             apart = np.nan_to_num(separation(outcome, scores))
             starts = np.arange(0, len(apart), run)
@@ -58,22 +63,23 @@ class TunedModel(PenalizedModel):
     Parameters
     ----------
     cv : a number of stratified folds, a scikit-learn splitter, or (train, test) pairs.
-    scoring : ``"deviance"``, or ``"auc"`` with ties broken by deviance.
+    scoring : ``"deviance"``; or ``"auc"``, ``"c_index"`` or ``"correlation"``, as suits the
+        outcome, with ties broken by deviance.
     rule : ``"best"``, or ``"1se"`` for the simplest model within one standard error of the best.
-    calibrate : whether to rescale the chosen weights so that the probabilities hold in held-out
+    calibrate : whether to rescale the chosen weights so that the predictions hold in held-out
         samples. False keeps the penalised optimum itself, as the papers do.
     random_state : the seed of the folds.
     n_jobs : the number of folds that are fitted at once. It does not change the result.
 
     Attributes
     ----------
-    cv_results_ : a table of each candidate's settings, AUC and deviance.
+    cv_results_ : a table of each candidate's settings, accuracy and deviance.
     calibration_factor_ : what the optimum's gene weights were multiplied by.
     """
 
     _: KW_ONLY
     cv: Any = 5
-    scoring: str = "deviance"
+    scoring: str | None = "deviance"
     rule: str = "best"
     calibrate: bool = True
     random_state: Seed = 0
@@ -91,7 +97,7 @@ class TunedModel(PenalizedModel):
     def _search(
         self, data: TrainingData, n_candidates: int, fit_candidates: Callable[[Floats], Floats]
     ) -> Search:
-        """``fit_candidates`` takes a fold's sample weights, and gives its log odds."""
+        """``fit_candidates`` takes a fold's sample weights, and gives its scores."""
         resampling = self._resampling(data)
         if not resampling.splits and (n_candidates > 1 or self.calibrate):
             raise InputError("cv gives no folds to tune on.")
@@ -99,36 +105,36 @@ class TunedModel(PenalizedModel):
         def fit_fold(train: Rows, _: Rows) -> Floats:
             # The solver skips samples without weight, so X need not be copied.
             weights = data.weights * np.bincount(train, minlength=len(data.y))
-            if not np.bincount(data.y, weights).all():
-                raise InputError("A training fold of cv holds only one class.")
+            if not data.outcome[weights > 0].pooled.is_informative:
+                raise InputError(
+                    "A training fold of cv holds only one class or value, or no event."
+                )
             return fit_candidates(weights)
 
-        log_odds = resampling.run(fit_fold, n_jobs=self.n_jobs, prefer="threads")
+        scores = resampling.run(fit_fold, n_jobs=self.n_jobs, prefer="threads")
         summary: Summary = {}
-        for name, metric in SCORINGS.items():
-            by_fold = [
-                metric.score(resampling.outcome[test], values[test], data.weights[test])
-                for (_, test), values in zip(resampling.splits, log_odds, strict=True)
-                if len(set(data.y[test][data.weights[test] > 0])) > (metric is AUC)
-            ]
+        for metric in ACCURACIES[data.outcome.kind], DEVIANCES[data.outcome.kind]:
+            folds = zip(scores, resampling.splits, strict=True)
+            tests = [metric.held_out(data.outcome, it, data.weights, *split) for it, split in folds]
+            name, by_fold = metric.name, [it for it in tests if it is not None]
             count, missing = len(by_fold), np.full(n_candidates, np.nan)
             summary[name] = np.mean(by_fold, axis=0) if count else missing
             summary[f"{name}_se"] = (
                 np.std(by_fold, axis=0, ddof=1) / count**0.5 if count > 1 else missing
             )
-        return Search(resampling, log_odds, summary)
+        return Search(resampling, scores, summary)
 
     def _resampling(self, data: TrainingData) -> Resampling:
-        outcome = data.outcome.pooled  # Batches may be too small to have pairs in every fold.
+        outcome = data.outcome
         if not isinstance(self.cv, int | np.integer):
             return Resampling.of(outcome, self.cv)
         rows = np.flatnonzero(data.weights)
-        splits = Resampling.of(outcome[rows], self.cv, seed=self.random_state).splits
+        splits = Resampling.of(outcome[rows].pooled, self.cv, seed=self.random_state).splits
         return Resampling(outcome, [(rows[train], rows[test]) for train, test in splits])
 
     def _calibrate(self, data: TrainingData, search: Search, chosen: int) -> None:
         check_choice("calibrate", self.calibrate, (True, False))
-        scores = [log_odds[:, chosen] for log_odds in search.log_odds]
+        scores = [it[:, chosen] for it in search.scores]
         self.calibration_factor_ = 1.0
         if self.calibrate:
             self.calibration_factor_ = calibrate(self, data, search.resampling.splits, scores)
@@ -139,14 +145,14 @@ def choose(
 ) -> int:
     """The chosen candidate of those from ``first`` to ``stop``, where simpler ones come first.
 
-    Ties in AUC go to the lower deviance. ``"1se"`` takes the first candidate within one standard
-    error of the best.
+    Ties in accuracy go to the lower deviance. ``"1se"`` takes the first candidate within one
+    standard error of the best.
     """
-    check_choice("scoring", scoring, SCORINGS)
+    check_choice("scoring", scoring, [name for name in summary if not name.endswith("_se")])
     check_choice("rule", rule, ("best", "1se"))
     rivals = {name: values[first:stop] for name, values in summary.items()}
     scoring = "deviance" if np.isnan(rivals[scoring]).all() else scoring
-    merit = np.nan_to_num(SCORINGS[scoring].sign * rivals[scoring])
+    merit = np.nan_to_num(rivals[scoring] * (-1 if scoring == "deviance" else 1))
     best = np.argmin(np.where(merit >= merit.max() - _TIE, rivals["deviance"], np.inf))
     margin = np.nan_to_num(rivals[f"{scoring}_se"][best])
     return first + int(best if rule == "best" else np.argmax(merit >= merit[best] - margin - _TIE))

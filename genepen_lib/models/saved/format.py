@@ -10,11 +10,12 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from ...data.outcome import Kind
 from ...data.preprocessing import Preprocessor
 from ...data.samples.covariates import CovariateEncoder
 from ...errors import InputError, examples
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # A model of two classes needs no more than version 1, and is written as that.
 
 
 class _Record(BaseModel):
@@ -74,11 +75,27 @@ class Training(_Record):
     level_sd: float = Field(ge=0)
 
 
+class ClassRule(_Record):
+    """One of several classes: its log odds against the rest, and its mean of each stored gene."""
+
+    name: str
+    n_samples: int = Field(ge=0)
+    intercept: float
+    weights: list[float]
+    covariate_weights: list[float]
+    means: list[float]
+
+
 class ModelFile(_Record):
-    """Log odds of a case = intercept + Σ weight × value, over genes and encoded covariates."""
+    """Score = intercept + Σ weight × value, over genes and encoded covariates.
+
+    With survival or a number, "cases" are the half of the training samples with the higher outcome.
+    With ``classes``, a gene's own weight and means are those of the class that it marks.
+    """
 
     format: Literal["genepen-model"] = "genepen-model"
-    format_version: int = FORMAT_VERSION
+    format_version: Literal[1, 2]
+    outcome: Kind = "binary"
     written_by: str
     method: str
     settings: dict[str, Any] = {}
@@ -92,6 +109,8 @@ class ModelFile(_Record):
     training: Training
     reference_genes: list[GeneSummary]
     patterns: list[list[float]] = []  # Of co-expression, each with a value per reference gene
+    risk_cut: float = 0.0  # The training median of the genes' part of the score
+    classes: list[ClassRule] = []
 
     @field_validator("preprocessing")
     @classmethod
@@ -100,12 +119,18 @@ class ModelFile(_Record):
         return record
 
     @model_validator(mode="after")
-    def _distinct_genes(self) -> Self:
+    def _consistent(self) -> Self:
         counts = Counter(gene.name for gene in [*self.genes, *self.reference_genes])
         if repeated := [name for name, count in counts.items() if count > 1]:
             raise ValueError(f"genes are repeated: {examples(repeated)}")
         if any(len(pattern) != len(self.reference_genes) for pattern in self.patterns):
             raise ValueError("each pattern must have a value for every reference gene")
+        shape = len(self.genes), len(self.covariates.weights), len(counts)
+        shapes = {
+            (len(it.weights), len(it.covariate_weights), len(it.means)) for it in self.classes
+        }
+        if shapes != ({shape} if self.outcome == "multiclass" else set()):
+            raise ValueError("the classes do not fit the outcome, the genes and the covariates")
         return self
 
 
@@ -117,10 +142,10 @@ def parse_model(text: str, name: str) -> ModelFile:
         raise InputError(f"{name} is not a saved model: it is not whole JSON ({error}).") from None
     if not isinstance(content, dict) or content.get("format") != "genepen-model":
         raise InputError(f'{name} is not a saved model: its "format" is not "genepen-model".')
-    if content.get("format_version") != FORMAT_VERSION:
+    if content.get("format_version") not in range(1, FORMAT_VERSION + 1):
         raise InputError(
             f"{name} has format version {content.get('format_version')!r}, and this release reads "
-            f"version {FORMAT_VERSION}. If a later release wrote it, upgrade genepen."
+            f"up to version {FORMAT_VERSION}. If a later release wrote it, upgrade genepen."
         )
     try:
         return ModelFile.model_validate_json(text)

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from os import PathLike
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from scipy.special import expit
 from ...data.io.writing import write_text
 from ...data.missing import imputed
 from ...errors import InputError, examples
+from ...stats.class_probabilities import log_probabilities
 from .format import ModelFile, ModelGene
 from .training_profile import MIN_COHORT, Floats, TrainingProfile, far_from_cohort
 
@@ -24,8 +26,11 @@ class Prediction:
 
     Attributes
     ----------
-    table : a row for each sample. ``score`` is the log odds of a case, ``coverage`` the share of
-        the model's weight that was measured, and ``note`` says why a cell is empty.
+    table : a row for each sample. ``score`` is the log odds of a case, the log hazard ratio or the
+        predicted value, ``coverage`` the share of the model's weight that was measured, and
+        ``note`` says why a cell is empty. With several classes, each has a score of its own.
+    scores : the scores as an array; for several classes, samples × their log probabilities.
+    gene_scores : the genes' part of a score, less the training median for survival.
     missing_genes : the model's genes that no sample could be scored on.
     difference : what sets the cohort apart from training; empty if nothing does.
     restandardized : whether each gene was moved to its training mean and SD.
@@ -34,6 +39,8 @@ class Prediction:
     """
 
     table: pd.DataFrame
+    scores: Floats
+    gene_scores: Floats
     missing_genes: pd.Index
     difference: str
     restandardized: bool
@@ -42,7 +49,7 @@ class Prediction:
 
 
 class SavedModel:
-    """A fitted linear classifier, with what it takes to apply it safely. See ``load_model``.
+    """A fitted linear model, with what it takes to apply it safely. See ``load_model``.
 
     Attributes
     ----------
@@ -50,6 +57,7 @@ class SavedModel:
     genes : a row for each gene of the model, with its ``weight`` and its ``importance``: its
         share of the sum of |weight| × training SD.
     stored_genes : the same, followed by the reference genes, whose weight is 0.
+    profile : what new samples are compared with.
     """
 
     def __init__(self, record: ModelFile) -> None:
@@ -59,15 +67,13 @@ class SavedModel:
         stored = stored.astype(float).fillna(0.0).rename_axis("gene")
         importance = stored["weight"].abs() * stored["sd"]
         self.stored_genes = stored.assign(importance=importance / (importance.sum() or 1))
-        patterns = np.reshape(
-            record.patterns, (len(record.patterns), len(record.reference_genes))
-        ).T
-        self._profile = TrainingProfile(stored, record.training, patterns)
+        self.profile = TrainingProfile(stored, record)
         self.genes = self.stored_genes.iloc[: len(record.genes)]
 
     def __repr__(self) -> str:
         record = self.record
-        return f"SavedModel({record.method}, {len(self.genes)} genes, case={record.case!r})"
+        what = f"case={record.case!r}" if record.outcome == "binary" else record.outcome
+        return f"SavedModel({record.method}, {len(self.genes)} genes, {what})"
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the JSON file."""
@@ -80,6 +86,7 @@ class SavedModel:
         *,
         case_share: float | None = None,
         controls: Collection[str] | None = None,
+        like_training: bool = False,
     ) -> Prediction:
         """Score samples × genes, prepared as in training; columns are matched by name.
 
@@ -87,36 +94,48 @@ class SavedModel:
         is restandardised gene by gene, which takes ten samples and gives only a ranking, since a
         batch effect cannot be told from a different share of cases. Giving that ``case_share``,
         or the names of ten or more known ``controls``, always restandardises and gives
-        probabilities. What can be neither scored nor restandardised raises an ``InputError``.
+        probabilities. For any outcome, ``like_training`` gives them on the assumption that such a
+        cohort has the training set's mix of outcomes. What can be neither scored nor
+        restandardised raises an ``InputError``.
         """
         values = self._stored_columns(X)
+        is_anchored = case_share is not None or controls is not None
+        if is_anchored and self.record.outcome != "binary":
+            raise InputError(f"A {self.record.outcome} model has no cases and controls to go by.")
         anchors = _anchors(X.index, case_share, controls)
         self._check_coverage(values, X)
-        difference, faults = self._profile.compare(values)
-        is_anchored = case_share is not None or controls is not None
+        difference, faults = self.profile.compare(values)
         restandardized = bool(difference) or is_anchored
         notes = [f"The samples differ from the training data: {difference}."] if difference else []
         if restandardized:
             apart = far_from_cohort(values)
             _check_cohort_size(int((anchors & ~apart).sum()), notes, controls is not None)
             share = 0.0 if controls is not None else case_share
-            values = self._profile.restandardize(values, anchors & ~apart, share)
+            values = self.profile.restandardize(values, anchors & ~apart, share)
             self._check_coverage(values, X)
             faults = ["far from the other samples" if is_apart else "" for is_apart in apart]
-            notes.append(_restandardizing_note(case_share, controls))
+            notes.append(_restandardizing_note(case_share, controls, like_training))
 
         coverage = self._coverage(values)
-        scores = imputed(values, self.stored_genes["imputed"].to_numpy()) @ self._weights
+        weights, covariate_weights, intercepts = self._rules
+        of_genes = imputed(values[:, : len(self.genes)], self.genes["imputed"].to_numpy()) @ weights
         gaps: list[str] = []
         terms, covariate_faults = self._covariate_terms(covariates, X.index, gaps)
         faults = [
             "too few of the model's genes are measured" if covered < MIN_COVERAGE else a or b
             for covered, a, b in zip(coverage, faults, covariate_faults, strict=True)
         ]
-        scores = np.where([*map(bool, faults)], np.nan, scores + terms + self.record.intercept)
-        if np.isnan(scores).all():
+        of_genes[[*map(bool, faults)]] = np.nan
+        scores = of_genes + terms @ covariate_weights + intercepts
+        if (unscored := np.isnan(scores[:, 0])).all():
             raise InputError(f"No sample can be scored: {faults[0]}.")
-        table = self._table(scores, coverage, faults, is_anchored or not restandardized)
+        scores = log_probabilities(scores) if self.record.classes else scores[:, 0]
+        gene_scores = of_genes[:, 0] - self.record.risk_cut
+        is_absolute = is_anchored or like_training or not restandardized
+        usual = "" if is_absolute else "restandardised: the score only ranks these samples"
+        table = self._table(scores, gene_scores, ~unscored & is_absolute).assign(
+            coverage=coverage, note=[f"not scored: {it}" if it else usual for it in faults]
+        )
         missing = self.genes.index[np.isnan(values[:, : len(self.genes)]).all(axis=0)]
         if len(missing):
             gaps.append(
@@ -124,16 +143,46 @@ class SavedModel:
                 f"{self.genes.loc[missing, 'importance'].sum():.0%} of its weight, were not "
                 f"measured and took their training means: {examples(missing)}."
             )
-        if np.isnan(scores).any():
-            gaps.append(
-                f"Not scored, as their rows explain: {examples(X.index[np.isnan(scores)])}."
-            )
+        if unscored.any():
+            gaps.append(f"Not scored, as their rows explain: {examples(X.index[unscored])}.")
         table.index = X.index.rename("sample")
-        return Prediction(table, missing, difference, restandardized, tuple(gaps), (*notes, *gaps))
+        return Prediction(
+            table,
+            scores,
+            gene_scores,
+            missing,
+            difference,
+            restandardized,
+            tuple(gaps),
+            (*notes, *gaps),
+        )
 
     @property
-    def _weights(self) -> Floats:
-        return self.stored_genes["weight"].to_numpy()
+    def _rules(self) -> tuple[Floats, Floats, Floats]:
+        """The genes' weights, the covariates' and the intercept, with a column for each score."""
+        record, stored = self.record, self.record.covariates
+        rules: list[Any] = [
+            (it.weights, it.covariate_weights, it.intercept) for it in record.classes
+        ]
+        own = (
+            self.genes["weight"],
+            [stored.weights[name] for name in stored.means],
+            record.intercept,
+        )
+        genes, covariates, intercepts = map(np.transpose, zip(*rules or [own], strict=True))
+        return genes, covariates, intercepts
+
+    @property
+    def marked_classes(self) -> pd.Series:
+        """For several classes, the one in which each gene has its largest weight."""
+        names = np.array([it.name for it in self.record.classes])
+        return pd.Series(names[np.abs(self._rules[0]).argmax(axis=1)], self.genes.index)
+
+    @property
+    def weights(self) -> pd.DataFrame:
+        """Genes × scores: one column, or one for each class."""
+        names = [it.name for it in self.record.classes] or ["weight"]
+        return pd.DataFrame(self._rules[0], self.genes.index, names)
 
     def _stored_columns(self, X: pd.DataFrame) -> Floats:
         if not isinstance(X, pd.DataFrame) or X.empty:
@@ -167,7 +216,7 @@ class SavedModel:
     def _covariate_terms(
         self, covariates: pd.DataFrame | None, samples: pd.Index, notes: list[str]
     ) -> tuple[Floats, list[str]]:
-        """Each sample's log odds from its covariates, and what is wrong with them."""
+        """The samples' encoded covariates, and what is wrong with them."""
         stored, faults = self.record.covariates, np.full(len(samples), "", dtype=object)
         given = pd.DataFrame(index=samples) if covariates is None else covariates
         if absent := [name for name in stored.levels if name not in given]:
@@ -194,23 +243,26 @@ class SavedModel:
             outside = (encoded[name] - (low + high) / 2).abs() > high - low
             if stored.weights[name]:
                 faults[outside] = f"{name} lies far outside its training range, {low:g} to {high:g}"
-        return encoded.to_numpy() @ [stored.weights[name] for name in stored.means], list(faults)
+        return encoded.to_numpy(float), list(faults)
 
-    def _table(
-        self, scores: Floats, coverage: Floats, faults: list[str], has_probabilities: bool
-    ) -> pd.DataFrame:
-        decided = ~np.isnan(scores) & has_probabilities
-        classes = np.where(scores > 0, self.record.case, self.record.control)
-        usual = "" if has_probabilities else "restandardised: the score only ranks these samples"
-        return pd.DataFrame(
-            {
-                "score": scores,
-                "probability": np.where(decided, expit(scores), np.nan),
-                "predicted": np.where(decided, classes, ""),
-                "coverage": coverage,
-                "note": [f"not scored: {fault}" if fault else usual for fault in faults],
-            }
-        )
+    def _table(self, scores: Floats, gene_scores: Floats, decided: NDArray) -> pd.DataFrame:
+        """The scores and, for the ``decided`` samples, what they predict."""
+        record = self.record
+        if record.classes:
+            names = [it.name for it in record.classes]
+            table = pd.DataFrame(scores, columns=names)
+            best = np.array(names)[np.nan_to_num(scores).argmax(axis=1)]
+            probabilities = np.exp(table).where(pd.Series(decided), axis="index")
+            columns = table.add_prefix("score_"), probabilities.add_prefix("probability_")
+            return pd.concat(columns, axis="columns").assign(predicted=np.where(decided, best, ""))
+        table = pd.DataFrame({"score": scores})
+        if record.outcome == "continuous":
+            return table.assign(predicted=np.where(decided, scores, np.nan))
+        if record.outcome == "binary":
+            table["probability"] = np.where(decided, expit(scores), np.nan)
+        is_high = (scores if record.outcome == "binary" else gene_scores) > 0
+        sides = np.where(is_high, record.case, record.control)
+        return table.assign(predicted=np.where(decided, sides, ""))
 
 
 def _anchors(
@@ -238,13 +290,17 @@ def _check_cohort_size(n_anchors: int, notes: list[str], by_controls: bool) -> N
         raise InputError(" ".join([*notes, need]))
 
 
-def _restandardizing_note(case_share: float | None, controls: Collection[str] | None) -> str:
+def _restandardizing_note(
+    case_share: float | None, controls: Collection[str] | None, like_training: bool
+) -> str:
     caution = "Only labelled samples from the same source can show that the probabilities hold."
     if controls is not None:
         return f"Each gene was restandardised on {len(set(controls))} known controls. {caution}"
     if case_share is not None:
         return f"Each gene was restandardised for a cohort with {case_share:.0%} cases. {caution}"
+    if like_training:
+        return f"Each gene was restandardised for a cohort with training's outcomes. {caution}"
     return (
         "Each gene was restandardised within the cohort. The scores rank its samples; "
-        "probabilities and classes need its share of cases, or known controls."
+        "probabilities, classes and values need to know its mix of outcomes."
     )

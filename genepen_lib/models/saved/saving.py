@@ -1,4 +1,4 @@
-"""Save a fitted classifier as JSON, and open it again."""
+"""Save a fitted model as JSON, and open it again."""
 
 import warnings
 from copy import copy
@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from ...arrays import Floats, Indices
 from ...data.io.files import find_file
 from ...data.io.tables import open_text
 from ...data.preprocessing import cut_preprocessing
@@ -18,12 +19,11 @@ from ...data.samples.levels import shared_patterns
 from ...data.study import Study
 from ...errors import FewerFoldsWarning, InputError, SeparationWarning, examples
 from ...parameter_types import InputFile
-from ..base import Floats
 from ..penalized import calibration
 from ..resampling import Resampling, Rows
-from .format import Covariates, GeneSummary, ModelFile, ModelGene, parse_model
+from .format import ClassRule, Covariates, GeneSummary, ModelFile, ModelGene, parse_model
 from .saved_model import SavedModel
-from .training_profile import summarise_genes, summarise_training
+from .training_profile import class_means, summarise_training
 
 REFERENCE_GENES = 500
 HELD_OUT_SCORES = 150  # A small study's folds are drawn again, up to five times, to give so many.
@@ -32,11 +32,11 @@ HELD_OUT_SCORES = 150  # A small study's folds are drawn again, up to five times
 def save_model(
     model: Any, study: Study, path: str | PathLike[str], *, calibrate: bool = True
 ) -> SavedModel:
-    """Write a linear, connected or module classifier that was fitted to ``study``.
+    """Write a linear, connected or module model that was fitted to ``study``.
 
     The file holds the weights, the preprocessing and summaries of genes, and no sample's profile.
-    A tuned model is saved as it is. Any other is first calibrated by cross-validation on ``study``,
-    unless ``calibrate`` is False.
+    A tuned model is saved as it is. Any other of two classes is first calibrated by
+    cross-validation on ``study``, unless ``calibrate`` is False.
     """
     saved = as_saved_model(model, study, calibrate)
     saved.save(path)
@@ -52,41 +52,76 @@ def as_saved_model(model: Any, study: Study, calibrate: bool = True) -> SavedMod
     """What ``save_model`` writes, without the file."""
     if not all(hasattr(model, name) for name in ("coef_", "genes_", "gene_means_")):
         raise InputError(
-            f"Cannot save this {type(model).__name__}: only genepen's fitted classifiers that are "
+            f"Cannot save this {type(model).__name__}: only genepen's fitted models that are "
             "linear in expression can be saved."
         )
+    outcome = study.outcome
     X, sign = _training_columns(model, study), _sign_of_case(model, study)
-    if calibrate and not hasattr(model, "calibration_factor_"):
+    if calibrate and outcome.kind == "binary" and not hasattr(model, "calibration_factor_"):
         model = _calibrated(model, study, X, sign)
     X = without_batches(X, study.batch if model.n_batches_ else None)
     values = X.to_numpy(dtype=float)
-    is_case, used = study.y.to_numpy() == 1, np.flatnonzero(model.coef_[0])
+    weights, intercepts = sign * np.atleast_2d(model.coef_), sign * np.ravel(model.intercept_)
+    used, sides = np.flatnonzero(weights.any(axis=0)), outcome.sides
     others = np.setdiff1d(np.flatnonzero(np.fmax.reduce(values) > np.fmin.reduce(values)), used)
     evenly = np.linspace(0, len(others) - 1, min(len(others), REFERENCE_GENES)).astype(int)
     stored = X.iloc[:, np.concatenate([used, others[evenly]])].rename(columns=str)
-    summary = summarise_genes(stored, is_case).rename_axis("name").reset_index()
+    marked = np.abs(weights[:, used]).argmax(axis=0)
+    means, sizes = (
+        class_means(stored, sides, len(outcome.names)),
+        np.bincount(sides, None, len(outcome.names)),
+    )
+    cases = np.append(marked, np.zeros(len(evenly), int)) if len(weights) > 1 else 1
+    summary = _summary(stored, means, sizes, cases)
     genes = summary[: len(used)].assign(
-        weight=sign * model.coef_[0, used], imputed=model.gene_means_[used]
+        weight=weights[marked, used], imputed=model.gene_means_[used]
+    )
+    covariate_weights = sign * np.atleast_2d(getattr(model, "_covariate_coef", []))
+    rules = zip(
+        outcome.names, sizes, intercepts, weights[:, used], covariate_weights, means, strict=False
     )
     scores = model._gene_scores(values)
     modules = getattr(model, "modules_", {})
     return SavedModel(
         ModelFile(
+            format_version=1 if outcome.kind == "binary" else 2,
+            outcome=outcome.kind,
             written_by=f"genepen {version('genepen')}",
             method=type(model).__name__,
             settings=_settings(model),
             case=study.case,
             control=study.control,
-            intercept=sign * float(model.intercept_[0]),
+            intercept=float(intercepts[0]),
             genes=[ModelGene(**row) for row in genes.to_dict("records")],
-            covariates=_covariates(model, study, sign),
+            covariates=_covariates(model, study, covariate_weights),
             modules={name: [*map(str, members)] for name, members in modules.items()},
             preprocessing=cut_preprocessing(study.preprocessing, list(stored.columns)),
-            training=summarise_training(stored, is_case, scores),
+            training=summarise_training(stored, sides, scores),
             reference_genes=[GeneSummary(**row) for row in summary[len(used) :].to_dict("records")],
             patterns=shared_patterns(values[:, others[evenly]]).T.tolist(),
+            risk_cut=float(np.median(scores)) if outcome.kind == "survival" else 0.0,
+            classes=[_class_rule(*rule) for rule in rules] if len(weights) > 1 else [],
         )
     )
+
+
+def _summary(X: pd.DataFrame, means: Floats, sizes: Indices, cases: Any) -> pd.DataFrame:
+    """The fields of ``GeneSummary``. ``cases`` is the class to set against the rest, by gene."""
+    own = means[cases, np.arange(X.shape[1])]
+    rest = (sizes @ means - sizes[cases] * own) / (sizes.sum() - sizes[cases])
+    columns = {
+        "control_mean": rest,
+        "case_mean": own,
+        "sd": X.std(),
+        "min": X.min(),
+        "max": X.max(),
+    }
+    return pd.DataFrame(columns).fillna(0.0).rename_axis("name").reset_index()
+
+
+def _class_rule(*values: Any) -> ClassRule:
+    plain = (np.asarray(value).tolist() for value in values)
+    return ClassRule(**dict(zip(ClassRule.model_fields, plain, strict=True)))
 
 
 def _training_columns(model: Any, study: Study) -> pd.DataFrame:
@@ -99,7 +134,7 @@ def _training_columns(model: Any, study: Study) -> pd.DataFrame:
                 f"The model was not fitted to this study, which lacks {examples(unknown)}."
             )
         X = X[model.genes_]
-    used = np.flatnonzero(model.coef_[0])
+    used = np.flatnonzero(np.atleast_2d(model.coef_).any(axis=0))
     chosen, means = X.iloc[:, used], model.gene_means_[used]
     if ((means < chosen.min()) & ~np.isclose(means, chosen.min())).any() or (
         (means > chosen.max()) & ~np.isclose(means, chosen.max())
@@ -145,6 +180,11 @@ def _calibrated(model: Any, study: Study, X: pd.DataFrame, sign: int) -> Any:
 
 def _sign_of_case(model: Any, study: Study) -> int:
     """1 if the model's log odds are those of a case, −1 if of a control."""
+    kind, classes = study.outcome.kind, list(getattr(model, "classes_", []))
+    if kind != model.outcome_kind_:
+        raise InputError(f"The model's outcome is {model.outcome_kind_}, and this study's {kind}.")
+    if not classes or [*map(str, classes)] == list(study.outcome.names):
+        return 1
     classes = model.classes_.tolist()
     if classes in ([0, 1], [-1, 1], [study.control, study.case]):
         return 1
@@ -153,23 +193,27 @@ def _sign_of_case(model: Any, study: Study) -> int:
     raise InputError(f"The model's classes, {examples(classes)}, are not those of this study.")
 
 
-def _covariates(model: Any, study: Study, sign: int) -> Covariates:
+def _covariates(model: Any, study: Study, weights: Floats) -> Covariates:
     encoder = model.covariate_encoder_
     if not encoder.levels:
         return Covariates()
     given = pd.DataFrame() if study.covariates is None else study.covariates
     numeric = [name for name, levels in encoder.levels.items() if levels is None and name in given]
     known = {name: given[name].dropna().astype(float) for name in numeric}
+    largest = weights[np.abs(weights).argmax(axis=0), np.arange(weights.shape[1])]
     return Covariates(
         levels=encoder.levels,
         means=encoder.means,
-        weights=(sign * model.covariate_coef_).to_dict(),
+        weights=dict(zip(encoder.means, largest.tolist(), strict=True)),
         ranges={name: (x.min(), x.max()) for name, x in known.items() if len(x)},
     )
 
 
 def _settings(model: Any) -> dict[str, Any]:
     """The plain parameters, with the values that tuning chose. They are there to be read."""
+    if hasattr(model, "estimators_"):
+        shared = _settings(model.estimator) | {"estimator": type(model.estimator).__name__}
+        return shared | {"alpha": float(model.alpha_)}
     names = dict.fromkeys(
         [*model.get_params(deep=False), "alpha", "n_genes", "l1_ratio", "calibration_factor"]
     )

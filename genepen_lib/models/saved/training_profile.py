@@ -1,20 +1,20 @@
 """Whether new samples were measured as the training samples were, and what to do if not.
 
-All of it is our own design. Samples are compared with the closest *mixture* of the two training
+All of it is our own design. Samples are compared with the closest *mixture* of the training
 classes, so that a set of cases alone, or of controls alone, does not look like a batch effect.
 """
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.optimize import nnls
 
 from ...arrays import Floats, Indices
 from ...data.samples.levels import level_agreement, level_fault, pattern_fault
 from ...errors import InputError
-from .format import Training
+from .format import ModelFile, Training
 
 TOLERATED_SHIFT = 1 / 3  # In standard deviations, of a gene or of the score within a class
 MIN_COHORT = 10  # With fewer samples, a gene's mean is less certain than the tolerated shift
@@ -25,31 +25,26 @@ SAMPLE_MARGIN = 0.5  # For a sample more unusual than training's; it averages ou
 PRIOR_DEGREES = 4  # The weight, in samples, of all genes' common change in variance
 
 
-def summarise_genes(X: pd.DataFrame, is_case: NDArray[np.bool_]) -> pd.DataFrame:
-    """The fields of ``GeneSummary``, a row for each gene."""
-    summary = {
-        "control_mean": X[~is_case].mean().fillna(X.mean()),
-        "case_mean": X[is_case].mean().fillna(X.mean()),
-        "sd": X.std(),
-        "min": X.min(),
-        "max": X.max(),
-    }
-    return pd.DataFrame(summary).fillna(0.0)
+def class_means(X: pd.DataFrame, sides: Indices, n_sides: int) -> Floats:
+    """Classes × genes. A class without a value takes the gene's mean."""
+    means = X.groupby(sides).mean().reindex(range(n_sides))
+    return means.fillna(X.mean()).fillna(0.0).to_numpy(dtype=float)
 
 
-def summarise_training(X: pd.DataFrame, is_case: NDArray[np.bool_], scores: Floats) -> Training:
+def summarise_training(X: pd.DataFrame, sides: Indices, scores: Floats) -> Training:
     """How far each tenth of the training samples lies from the other nine."""
-    tenth = np.argsort(np.argsort(is_case, kind="stable")) % 10
+    tenth = np.argsort(np.argsort(sides, kind="stable")) % 10
     found = []
     for held_out in (tenth == part for part in np.unique(tenth)):
-        rest = _Genes.of(summarise_genes(X[~held_out], is_case[~held_out]))
+        means = class_means(X[~held_out], sides[~held_out], sides.max() + 1)
+        rest = _Genes(means, X[~held_out].std().fillna(0.0).to_numpy())
         found += [rest.departure(sample)[:2] for sample in X[held_out].to_numpy(dtype=float)]
     distances, levels = np.transpose(found)
-    within_class = scores - np.where(is_case, scores[is_case].mean(), scores[~is_case].mean())
+    table, n_controls = pd.DataFrame(scores), int((sides == sides.min()).sum())
     return Training(
-        n_cases=int(is_case.sum()),
-        n_controls=int((~is_case).sum()),
-        score_sd=float(within_class.std()),
+        n_cases=len(sides) - n_controls,
+        n_controls=n_controls,
+        score_sd=float((table - table.groupby(sides).transform("mean")).to_numpy().std()),
         distance_low=float(np.quantile(distances, 0.05)),
         distance_high=float(np.quantile(distances, 0.95)),
         level_sd=float(np.sqrt(np.mean(levels**2))),
@@ -58,14 +53,12 @@ def summarise_training(X: pd.DataFrame, is_case: NDArray[np.bool_], scores: Floa
 
 @dataclass(frozen=True)
 class _Genes:
-    control: Floats
-    change: Floats
+    means: Floats  # Classes × genes
     sd: Floats
 
-    @classmethod
-    def of(cls, summary: pd.DataFrame) -> Self:
-        control, case, sd = summary[["control_mean", "case_mean", "sd"]].to_numpy(dtype=float).T
-        return cls(control, case - control, sd)
+    def between(self, shares: Floats) -> Floats:
+        """The variance that a mixture of the classes adds to that within them."""
+        return shares @ (self.means - shares @ self.means) ** 2
 
     def departure(self, values: Floats) -> tuple[float, float, int]:
         """Distance from the closest mixture (RMS, in SDs), median offset, and genes compared."""
@@ -73,8 +66,12 @@ class _Genes:
         if not seen.any():
             return 0.0, 0.0, 0
         sd = self.sd[seen]
-        z, direction = (values - self.control)[seen] / sd, self.change[seen] / sd
-        z -= direction * np.clip(z @ direction / (direction @ direction or 1), 0, 1)
+        offsets = (values - self.means)[:, seen] / sd
+        # The shortest mixture of the offsets is a multiple of this fit (Lawson & Hanson 1974).
+        target = np.append(np.zeros(len(sd)), 1)
+        scaled = offsets.T / (np.abs(offsets).max() or 1)
+        shares = nnls(np.vstack([scaled, np.ones(len(offsets))]), target)[0]
+        z = shares @ offsets / shares.sum()
         distance = np.sqrt(np.mean(np.minimum(z**2, LARGEST_Z**2)))
         return float(distance), float(np.median(z * sd)), len(z)
 
@@ -85,14 +82,17 @@ class TrainingProfile:
     Arrays of new values are samples × those genes, with NaN for what was not measured.
     """
 
-    def __init__(self, summary: pd.DataFrame, training: Training, patterns: Floats) -> None:
-        self._patterns = patterns  # Reference genes × patterns
-        self._names, self._genes, self._training = summary.index, _Genes.of(summary), training
+    def __init__(self, summary: pd.DataFrame, record: ModelFile) -> None:
+        training = self._training = record.training
+        sizes = [it.n_samples for it in record.classes] or [training.n_controls, training.n_cases]
+        means = [it.means for it in record.classes] or summary[["control_mean", "case_mean"]].T
+        self._names, self._genes = summary.index, _Genes(np.array(means), summary["sd"].to_numpy())
         self._weights = summary["weight"].to_numpy(dtype=float)
-        self._n_training = training.n_cases + training.n_controls
-        self._case_share = training.n_cases / self._n_training
-        ends = self._genes.control, self._genes.control + self._genes.change
-        self._lower, self._upper = np.minimum(*ends), np.maximum(*ends)
+        self._n_training, self.shares = sum(sizes), np.divide(sizes, sum(sizes))
+        self.levels = self.shares @ self._genes.means
+        shape = len(record.patterns), len(record.reference_genes)
+        self._patterns = np.reshape(record.patterns, shape).T
+        self._lower, self._upper = self._genes.means.min(axis=0), self._genes.means.max(axis=0)
         seen = np.maximum(self._lower - summary["min"], summary["max"] - self._upper)
         self._reach = np.maximum(LARGEST_Z * self._genes.sd, seen.to_numpy(dtype=float))
 
@@ -160,11 +160,11 @@ class TrainingProfile:
         squares = np.nansum((values[anchors] - means) ** 2, axis=0)
         varies = np.fmax.reduce(values, axis=0) > np.fmin.reduce(values, axis=0)
         usable = (counts >= MIN_COHORT / 2) & varies & (self._genes.sd > 0)
-        share = self._case_share if case_share is None else case_share
-        mixing = share * (1 - share) - self._case_share * (1 - self._case_share)
+        shares = self.shares if case_share is None else np.array([1 - case_share, case_share])
+        mixing = self._genes.between(shares) - self._genes.between(self.shares)
         variances = self._genes.sd**2
-        wanted = np.maximum(variances + mixing * self._genes.change**2, variances / 100)[usable]
-        centres = (self._genes.control + share * self._genes.change)[usable]
+        wanted = np.maximum(variances + mixing, variances / 100)[usable]
+        centres = (shares @ self._genes.means)[usable]
         ratios, degrees = squares[usable] / wanted, counts[usable] - 1
         moved = np.full(values.shape, np.nan)
         if ratios.any():

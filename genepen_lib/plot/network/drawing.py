@@ -1,6 +1,6 @@
 """What the static figure and the interactive view of a subnetwork share: places and colours."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 import networkx as nx
@@ -11,6 +11,7 @@ from matplotlib.font_manager import FontProperties, findfont, get_font
 from numpy.typing import NDArray
 from scipy import sparse
 
+from ...wording import effect_column
 from ..style import DOWN, INK, MUTED, UP
 from .layout import Layout, arrange
 
@@ -24,7 +25,7 @@ OUTLINE, EDGE = "#b4b9bf", MUTED
 FOLD_CHANGE_COLOURS = LinearSegmentedColormap.from_list(
     "fold_change", [DOWN, "#92c5de", "#f7f7f7", "#f4a582", UP]
 )
-OPTIONAL_ATTRIBUTES = {"log_fold_change": 0.0, "fdr": 1.0, "frequency": np.nan, "link": 0}
+OPTIONAL_ATTRIBUTES = {"fdr": 1.0, "frequency": np.nan, "link": 0}
 
 
 @dataclass(frozen=True)
@@ -42,27 +43,36 @@ class GeneDrawing:
     @property
     def isolated_heading(self) -> str:
         if not len(self.edges):
-            return "In order of fold change"
+            return "In order of effect"
         return f"No edge to another selected gene ({self.n_isolated})"
 
 
-def colour_limit(graphs: Iterable[nx.Graph]) -> float:
-    """The log fold change of the darkest colour, set so that one outlier does not pale the rest."""
-    changes = [c for graph in graphs for _, c in graph.nodes(data="log_fold_change", default=0)]
-    sizes = np.abs(np.nan_to_num([0.0, *changes]))
-    return max(0.5, float(np.ceil(2 * np.quantile(sizes, 0.95)) / 2))
+def effect_of(graphs: Iterable[nx.Graph]) -> str:
+    """The nodes' attribute that gives their colour."""
+    return effect_column(key for graph in graphs for _, it in graph.nodes(data=True) for key in it)
+
+
+def colour_limit(graphs: Collection[nx.Graph]) -> float:
+    """The effect of the darkest colour, set so that one outlier does not pale the rest."""
+    effect = effect_of(graphs)
+    changes = [c for graph in graphs for _, c in graph.nodes(data=effect, default=0)]
+    size = np.quantile(np.abs(np.nan_to_num([0.0, *changes])), 0.95)
+    if effect == "log_fold_change":
+        return max(0.5, float(np.ceil(2 * size) / 2))
+    return float(f"{size:.1g}") or 1.0
 
 
 def draw_genes(graph: nx.Graph, width: float, limit: float) -> GeneDrawing:
     """Lay the graph out in ``width`` points, and colour it by its nodes' optional attributes."""
+    effect = effect_of([graph])
     columns = {
         name: pd.Series(dict(graph.nodes(data=name)), dtype=float).fillna(default)
-        for name, default in OPTIONAL_ATTRIBUTES.items()
+        for name, default in (OPTIONAL_ATTRIBUTES | {effect: 0.0}).items()
     }
-    genes = pd.DataFrame(columns).astype({"link": bool})
-    genes = genes.sort_values("log_fold_change", ascending=False, kind="stable")
+    genes = pd.DataFrame(columns).rename(columns={effect: "effect"}).astype({"link": bool})
+    genes = genes.sort_values("effect", ascending=False, kind="stable")
 
-    shade = genes["log_fold_change"].mask(genes["link"], 0).to_numpy(dtype=float) / limit
+    shade = genes["effect"].mask(genes["link"], 0).to_numpy(dtype=float) / limit
     genes["fill"] = [to_hex(colour) for colour in FOLD_CHANGE_COLOURS((shade + 1) / 2)]
     genes["ink"] = np.where(np.abs(shade) > 0.74, "#ffffff", INK)
     significant = (genes["fdr"] < FDR_LEVEL) & ~genes["link"]

@@ -1,7 +1,7 @@
 """The selected subnetwork, after Figure 1 of Vlassis & Glaab (2015).
 
-Nodes may carry ``log_fold_change`` (fill), ``fdr`` (a dark border under 0.05), ``frequency`` (a
-dial) and ``link`` (a dashed border).
+Nodes may carry an effect such as ``log_fold_change`` (fill), ``fdr`` (a dark border under 0.05),
+``frequency`` (a dial) and ``link`` (a dashed border).
 """
 
 from collections.abc import Mapping, Sequence
@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, FancyBboxPatch, Patch, Wedge
 from matplotlib.transforms import Affine2D, ScaledTranslation
 
-from ...wording import counted
+from ...wording import EFFECT_LABELS, counted
 from ..style import INK, WIDTH
 from .drawing import (
     DIAL_RADIUS,
@@ -30,6 +30,7 @@ from .drawing import (
     GeneDrawing,
     colour_limit,
     draw_genes,
+    effect_of,
 )
 
 MARGIN, GUTTER, TITLE_HEIGHT, KEY_HEIGHT = 6.0, 26.0, 42.0, 52.0
@@ -53,7 +54,7 @@ def subnetwork_figure(
     graphs: Mapping[str, nx.Graph],
     width: float = WIDTH,
     limit: float | None = None,
-    quantity: str = "log₂ fold change",
+    quantity: str | None = None,
 ) -> Figure:
     """Titled subnetworks on one colour scale, with a key, in a figure as tall as they need.
 
@@ -85,7 +86,7 @@ def subnetwork_figure(
             top += steps[index]
         else:
             left += widths[index] + GUTTER
-    _add_key(figure, drawings, limit, quantity)
+    _add_key(figure, drawings, limit, quantity or EFFECT_LABELS[effect_of(graphs.values())])
     return figure
 
 
@@ -185,7 +186,7 @@ def _add_key(figure: Figure, drawings: Sequence[GeneDrawing], limit: float, quan
     """The colour bar, and only those marks that the figure uses."""
     columns = [drawing.genes for drawing in drawings]
     left = MARGIN + 16
-    if any(genes["log_fold_change"].any() for genes in columns):
+    if any(genes["effect"].any() for genes in columns):
         scale = ScalarMappable(Normalize(-limit, limit), FOLD_CHANGE_COLOURS)
         cax = _add_axes(figure, left, 20, 150, 8)
         bar = figure.colorbar(scale, cax, orientation="horizontal", extend="both")

@@ -10,13 +10,15 @@ import numpy as np
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader
 
+from ...wording import EFFECT_LABELS
 from . import drawing as gene_drawing
 from .drawing import colour_limit, draw_genes
 from .figure import describe_connectivity
 
 HEIGHT = 560  # Of the frame, in pixels
 DETAILS = {
-    "log_fold_change": "log₂ fold change: {:+.2f}",
+    "class": "Marks {}",
+    **{name: label + ": {:+.3g}" for name, label in EFFECT_LABELS.items()},
     "fdr": "FDR: {:.2g}",
     "standardised_weight": "Weight per SD: {:+.3g}",
     "frequency": "Selected in {:.0%} of subsamples",

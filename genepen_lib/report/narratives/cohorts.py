@@ -8,6 +8,7 @@ from ...studies.cohorts import LeftOutCohorts, MetaAnalysis
 from ...studies.nulls import NetworkNulls
 from ...wording import counted, listed, p_text, with_interval
 from . import nulls as of_nulls
+from . import outcomes as of_outcomes
 
 FDR = 0.05
 FEW_COHORTS = 5  # With fewer, the variance between cohorts is hardly known.
@@ -27,6 +28,9 @@ def findings(
     return [
         accuracy_findings(result.accuracy, where),
         heterogeneity(result.accuracy),
+        ""
+        if study.outcome.kind == "binary"
+        else of_outcomes.findings(result.performance, result.verdict == "confirmed"),
         _pooling(result),
         _genes(result, meta),
         of_nulls.findings(study, nulls) if nulls else "",
@@ -37,11 +41,9 @@ def accuracy_findings(accuracy: AcrossCohorts, where: str, subject: str = "The s
     """The verdict over the cohorts, then those in which it differs."""
     overall, table = accuracy.overall, accuracy.table
     opening = _OPENINGS[accuracy.verdict].replace("The signature", subject)
-    sentences = [
-        f"{opening} {where}: AUC {overall.value:.2f} (95% interval {overall.low:.2f} to "
-        f"{overall.high:.2f}), where 0.5 is chance and 1 is perfect."
-    ]
-    estimates = with_interval(table[["auc", "auc_low", "auc_high"]], ".2f")
+    outcome = next(iter(accuracy.tests.values()))[0]
+    sentences = [f"{opening} {where}: {of_outcomes.estimate(outcome, *overall[:3])}."]
+    estimates = with_interval(table[accuracy.metric.columns], "z.2f")
 
     def named(verdict: str) -> str:
         chosen = estimates[table["verdict"] == verdict]
@@ -80,7 +82,7 @@ def _pooling(result: LeftOutCohorts) -> str:
         return ""
     return (
         f"A model of one cohort alone averages {alone.mean():.2f} in the others, and a model of "
-        f"all the rest {result.summary.loc[alone.index, 'auc'].mean():.2f}."
+        f"all the rest {result.summary.loc[alone.index, result.accuracy.metric.name].mean():.2f}."
     )
 
 
@@ -119,10 +121,10 @@ def notices(result: LeftOutCohorts) -> list[str]:
 
 def readable_summary(result: LeftOutCohorts) -> pd.DataFrame:
     """``summary``, with intervals and shares written out."""
-    table = result.summary
+    table, metric = result.summary, result.accuracy.metric
     columns = {
         "Samples": table["samples"],
-        "AUC (95% interval)": with_interval(table[["auc", "auc_low", "auc_high"]], ".2f"),
+        f"{metric.label} (95% interval)": with_interval(table[metric.columns], "z.2f"),
         "Genes": table["n_genes"],
         "Measured": table["measured"].map("{:.0%}".format, na_action="ignore"),
         "In the signature": table["in_signature"].map("{:.0%}".format, na_action="ignore"),
@@ -133,6 +135,7 @@ def readable_summary(result: LeftOutCohorts) -> pd.DataFrame:
 def readable_genes(genes: pd.DataFrame) -> pd.DataFrame:
     """Rows of the meta-analysis, with headings in words."""
     columns = {
+        **genes.filter(["class"]).rename(columns=str.capitalize),
         "Effect": genes["effect"],
         "Standard error": genes["se"],
         "FDR": genes["fdr"],
@@ -146,8 +149,9 @@ def readable_genes(genes: pd.DataFrame) -> pd.DataFrame:
 
 def summary_method(accuracy: AcrossCohorts) -> str:
     """How the cohorts' estimates were pooled, for a manuscript."""
+    scale = "as Fisher's z" if accuracy.metric.name == "correlation" else "on the arcsine scale"
     text = (
-        "The cohorts' AUCs were pooled on the arcsine scale, with random effects (Paule & Mandel "
+        f"The cohorts' estimates were pooled {scale}, with random effects (Paule & Mandel "
         "1982) and Cochran's test of heterogeneity."
     )
     return text + (accuracy.inflation > 1) * (
@@ -156,7 +160,7 @@ def summary_method(accuracy: AcrossCohorts) -> str:
     )
 
 
-def methods(result: LeftOutCohorts, nulls: NetworkNulls | None = None) -> str:
+def methods(result: LeftOutCohorts, meta: MetaAnalysis, nulls: NetworkNulls | None = None) -> str:
     """What was done, for a manuscript."""
     signature, study = result.signature, result.signature.study
     return " ".join(
@@ -168,8 +172,9 @@ def methods(result: LeftOutCohorts, nulls: NetworkNulls | None = None) -> str:
             f"{signature.settings['seed']}), and scored that one after its genes had been "
             "standardised without its labels. The same was done from each cohort alone.",
             summary_method(result.accuracy),
-            "Genes' effects (Hedges' g) were pooled by DerSimonian and Laird's (1986) method, with "
-            "the Benjamini–Hochberg adjustment.",
+            *filter(None, [of_outcomes.methods(result.performance)]),
+            f"Genes' effects ({meta.unit}) were pooled by DerSimonian and Laird's (1986) method, "
+            "with the Benjamini–Hochberg adjustment.",
             *([of_nulls.methods(nulls)] if nulls else []),
         ]
     )

@@ -5,16 +5,19 @@ from collections.abc import Iterator
 import networkx as nx
 import pandas as pd
 
+from ...data.study import Study
 from ...methods import CONNECTED, COVARIATES_ONLY, method_label
 from ...studies.comparison import Comparison
+from ...studies.fitting import settings_of
 from ...studies.gene_tables import subnetwork_graph
 from ...studies.nulls import NetworkNulls
 from ...studies.signature import MOST_GENES_DRAWN
-from ...wording import counted, listed, with_interval, without_covariates
+from ...wording import EFFECT_LABELS, counted, listed, with_interval, without_covariates
 from . import nulls as of_nulls
+from . import outcomes as of_outcomes
 from . import signature as of_signature
 
-FEW_SAMPLES = 15  # In the smaller class
+FEW_SAMPLES = 15  # In the smallest class, or events
 RECURRING = 0.5  # Share of the subsamples
 SAMPLES_PER_COVARIATE = 5  # Of the smaller class; with fewer, unpenalised weights overfit
 
@@ -26,6 +29,7 @@ def findings(
     own = genes[(genes["method"] == comparison.gene_methods[0]) & ~genes["link"]]
     parts = (
         _accuracy(comparison),
+        _own_measures(comparison),
         _covariates(comparison),
         _recurring_genes(comparison, own),
         [of_nulls.findings(comparison.study, nulls)] if nulls else [],
@@ -37,36 +41,39 @@ def findings(
 
 def _accuracy(comparison: Comparison) -> Iterator[str]:
     study, summary = comparison.study, comparison.summary.set_index("method")
+    metric, (verb, target, *_) = comparison.metric, of_outcomes.words(study.outcome)
     for position, method in enumerate(comparison.featured_methods):
-        row, label = summary.loc[method], method_label(method)
+        (value, low, high), label = summary.loc[method, metric.columns], method_label(method)
         doubtful = not comparison.beats_chance[method]
-        interval = f"{row['auc_low']:.2f} to {row['auc_high']:.2f}"
+        interval = f"{low:z.2f} to {high:z.2f}"
         if position:
             doubt = ", which could be chance" if doubtful else ""
-            yield f"For comparison, {label} reaches {row['auc']:.2f} ({interval}){doubt}."
+            yield f"For comparison, {label} reaches {value:z.2f} ({interval}){doubt}."
             continue
         label = f"The signature's method, {label}," if comparison.has_signature else label
         if method not in _unadjusted(comparison) and study.covariates is not None:
             label = label.rstrip(",") + ", together with the covariates,"
-        if doubtful and row["auc"] >= 0.9:
-            verdict = f"seems to tell {study.case} from {study.control}, though not beyond chance,"
+        level = (value - metric.lowest) / (1 - metric.lowest)  # On the scale of an AUC
+        if doubtful and level >= 0.9:
+            verdict = f"seems to {verb} {target}, though not beyond chance,"
         elif doubtful:
-            verdict = f"did not clearly tell {study.case} from {study.control}"
+            verdict = f"did not clearly {verb} {target}"
         else:
             quality = {0.9: "very well", 0.8: "well", 0.7: "moderately well", 0: "only weakly"}
-            how = next(word for least, word in quality.items() if row["auc"] >= least)
-            verdict = f"tells {study.case} from {study.control} {how}"
-        yield (
-            f"{label} {verdict} in samples it had not seen: AUC {row['auc']:.2f} "
-            f"(95% interval {interval}), where 0.5 is chance and 1 is perfect."
-        )
+            how = next(word for least, word in quality.items() if level >= least)
+            verdict = f"{verb}s {target} {how}"
+        figures = of_outcomes.estimate(study.outcome, value, low, high)
+        yield f"{label} {verdict} in samples it had not seen: {figures}."
     if not comparison.genes_predict:
         whose = f"{method_label(comparison.gene_methods[0])}'s"
         yield f"{whose} genes are not shown to predict: they are leads at best, not biomarkers."
-    smallest = study.outcome.informative_size
-    if smallest < FEW_SAMPLES:
-        units = study.outcome.units
-        yield f"With only {smallest} {units} in the smaller class, every figure here is rough."
+    if study.outcome.most_folds < FEW_SAMPLES:
+        yield f"With only {study.outcome.size_text}, every figure here is rough."
+
+
+def _own_measures(comparison: Comparison) -> Iterator[str]:
+    if comparison.study.outcome.kind != "binary":
+        yield of_outcomes.findings(comparison.performance, comparison.genes_predict)
 
 
 def _unadjusted(comparison: Comparison) -> list[str]:
@@ -82,12 +89,12 @@ def _covariates(comparison: Comparison) -> Iterator[str]:
     pair = pairs[pairs["method"] == COVARIATES_ONLY].iloc[0]
     names = listed(comparison.study.covariates.columns)
     but = f" but {listed(map(method_label, bare))}" if (bare := _unadjusted(comparison)) else ""
-    alone = comparison.aucs[COVARIATES_ONLY].mean()
-    yield f"Every model{but} includes {names}. With no genes, that gives an AUC of {alone:.2f}."
+    alone = f"{comparison.metric.a_label} of {comparison.aucs[COVARIATES_ONLY].mean():z.2f}"
+    yield f"Every model{but} includes {names}. With no genes, that gives {alone}."
     adds = comparison.beats_covariates[pair["reference"]]
     verdict = "a clear gain" if adds else "so they are not shown to add anything"
     yield (
-        f"{method_label(pair['reference'])}'s genes change it by {-pair['auc_difference']:+z.2f} "
+        f"{method_label(pair['reference'])}'s genes change it by {-pair.iloc[2]:+z.2f} "
         f"({-pair['high']:+z.2f} to {-pair['low']:+z.2f}), {verdict}."
     )
 
@@ -122,21 +129,22 @@ def _ranking(comparison: Comparison) -> Iterator[str]:
     low, high = f"{aucs.min():.2f}", f"{aucs.max():.2f}"
     if low == high:
         every = "Both" if len(aucs) == 2 else f"All {len(aucs)}"
-        yield f"{every} methods compared reach an AUC of {high}."
+        yield f"{every} methods compared reach {comparison.metric.a_label} of {high}."
         return
-    yield f"The {len(aucs)} methods compared range from {low} to {high} in AUC."
+    label = comparison.metric.label
+    yield f"The {len(aucs)} methods compared range from {low} to {high} in {label}."
     if clear.empty:
         yield "Allowing for the number of comparisons, none is clearly ahead of another."
     else:
         pair = clear.loc[clear["p_holm"].idxmin()]
         names = [method_label(pair["method"]), method_label(pair["reference"])]
-        better, worse = names if pair["auc_difference"] > 0 else names[::-1]
+        better, worse = names if pair.iloc[2] > 0 else names[::-1]
         yield (
             f"Allowing for the {counted(len(pairs), 'comparison')}, {len(clear)} "
             f"{'stands' if len(clear) == 1 else 'stand'} out, above all {better} over {worse}."
         )
     fair = f"{comparison.auc_of_picking_best:.2f}"
-    if 0.5 < float(fair) < float(high):
+    if comparison.metric.by_chance < float(fair) < float(high):
         yield f"The top score owes something to luck: from picking the winner, expect {fair}."
 
 
@@ -159,17 +167,20 @@ def notices(comparison: Comparison, folds: int) -> list[str]:
         if method not in comparison.linear_methods
     ]
     if (filled := comparison.resampling.n_folds) < folds:
-        said.append(f"The smaller class fills only {filled} of the {folds} folds.")
+        said.append(
+            f"The {comparison.study.outcome.size_text} fill only {filled} of the {folds} folds."
+        )
     if COVARIATES_ONLY in comparison.models:
         n_weights = len(comparison.models[COVARIATES_ONLY].covariate_encoder_.means)
         smallest = comparison.study.outcome.informative_size
         effect = "If they separate a training set by themselves, its models select no gene."
         if comparison.aucs[COVARIATES_ONLY].mean() >= 0.9:
-            said.append(f"The covariates all but determine the class. {effect}")
+            said.append(f"The covariates all but determine the outcome. {effect}")
         elif smallest < SAMPLES_PER_COVARIATE * n_weights:
             said.append(
-                f"The covariates take {counted(n_weights, 'unpenalised weight')}, too many for a "
-                f"class of {smallest}, so they can hide what the genes predict. {effect}"
+                f"The covariates take {counted(n_weights, 'unpenalised weight')}, too many for "
+                f"{comparison.study.outcome.size_text}, so they can hide what the genes predict. "
+                + effect
             )
     return said
 
@@ -243,13 +254,14 @@ def methods(comparison: Comparison, subsamples: int, nulls: NetworkNulls | None 
     if study.batch is not None:
         sentences.append(
             "Each batch was centred on its training samples, and had its own intercept in fitting "
-            "but not in scoring, so no AUC owes anything to what the batch predicts."
+            "but not in scoring, so no accuracy owes anything to what the batch predicts."
         )
     sentences += [text for method, text in _ORIGINS.items() if method in models]
     sentences += [
-        "AUC was computed in each fold and averaged; its 95% interval spans those of the corrected "
-        "resampled t (Nadeau & Bengio 2003) and of Newcombe's (2006) score method at half the "
-        "sample size, a conservative choice of ours.",
+        f"The {comparison.metric.label} was computed in each fold and averaged; its 95% interval "
+        f"spans those of the corrected resampled t (Nadeau & Bengio 2003) and of {_fixed(study)} "
+        "at half the sample size, a conservative choice of ours.",
+        "" if study.outcome.kind == "binary" else of_outcomes.methods(comparison.performance),
         "Methods were compared fold by fold with the same t-test and Holm's adjustment, and at "
         "equal numbers of genes by Nogueira's (2018) stability index.",
     ]
@@ -259,18 +271,23 @@ def methods(comparison: Comparison, subsamples: int, nulls: NetworkNulls | None 
             f"{subsamples + subsamples % 2} stratified halves of the study."
         )
     sentences.append(
-        "Fold changes and false discovery rates come from a moderated t-test of all genes, "
+        f"False discovery rates come from {of_outcomes.words(study.outcome).gene_test}, "
         + ("" if study.factors is None else f"adjusted for {listed(study.factors.columns)}, ")
         + "with the Benjamini–Hochberg adjustment."
     )
-    return " ".join(sentences + ([of_nulls.methods(nulls)] if nulls else []))
+    return " ".join(filter(None, [*sentences, of_nulls.methods(nulls) if nulls else ""]))
+
+
+def _fixed(study: Study) -> str:
+    """The interval for a fixed model."""
+    return "Fisher's z" if study.outcome.kind == "continuous" else "Newcombe's (2006) score method"
 
 
 def _tuning(comparison: Comparison, tuned: list[str]) -> Iterator[str]:
-    settings = {method: comparison.models[method].get_params() for method in tuned}
+    settings = {method: settings_of(comparison.models[method]) for method in tuned}
     yield (
         f"Tuning used an inner {comparison.inner_folds}-fold cross-validation, scored by deviance"
-        + " (by AUC for Connected GenePEN)" * (CONNECTED in tuned)
+        + " (by separation for Connected GenePEN)" * (CONNECTED in tuned)
         + "."
     )
     sharing: dict[str, list[str]] = {}  # The signature may have settings of its own.
@@ -278,7 +295,7 @@ def _tuning(comparison: Comparison, tuned: list[str]) -> Iterator[str]:
         for clause, applies in (
             ("followed the one-standard-error rule", given.get("rule") == "1se"),
             (f"kept to at most {given.get('max_genes')} genes", given.get("max_genes")),
-            ("gave the two classes equal total weight", given.get("class_weight")),
+            ("gave the classes equal total weight", given.get("class_weight")),
         ):
             if applies:
                 sharing.setdefault(clause, []).append(method_label(method))
@@ -290,7 +307,7 @@ def _tuning(comparison: Comparison, tuned: list[str]) -> Iterator[str]:
     yield (
         f"The largest duality gap of a tuned model was {gap:.1e}. Final models were tuned and "
         "fitted on all samples, and their weights rescaled by the tuning folds' held-out scores to "
-        "calibrate the probabilities, a step of ours."
+        "calibrate the predictions, a step of ours."
     )
 
 
@@ -319,11 +336,11 @@ def featured_graphs(comparison: Comparison, genes: pd.DataFrame) -> dict[str, nx
 def readable_summary(comparison: Comparison) -> pd.DataFrame:
     """``summary``, with each method's paired difference from the first."""
     summary, reference = comparison.summary.set_index("method"), comparison.gene_methods[0]
-    pairs = comparison.differences
+    pairs, metric = comparison.differences, comparison.metric
     pairs = pairs[pairs["reference"] == reference].set_index("method")
-    gaps = with_interval(pairs[["auc_difference", "low", "high"]], "+z.2f")
+    gaps = with_interval(pairs[[f"{metric.name}_difference", "low", "high"]], "+z.2f")
     columns = {
-        "AUC (95% interval)": with_interval(summary[["auc", "auc_low", "auc_high"]], ".2f"),
+        f"{metric.label} (95% interval)": with_interval(summary[metric.columns], "z.2f"),
         f"Against {method_label(reference)}": gaps,
         "Genes": summary["n_genes"].round(),
         "Largest component": _percent(summary["lcc_share"]),
@@ -337,7 +354,7 @@ def readable_equal_size(comparison: Comparison) -> pd.DataFrame:
     table = comparison.equal_size.set_index("method")
     columns = {
         "Genes": table["n_genes"].astype(str) + table["cut"].map({True: " (cut)", False: ""}),
-        "AUC": table["auc"].map("{:.2f}".format),
+        comparison.metric.label: table[comparison.metric.name].map("{:z.2f}".format),
         "Largest component": _percent(table["lcc_share"]),
         "Median degree": table["median_degree"].astype(float).round(),
         "Stability": table["stability"].map("{:z.2f}".format),
@@ -349,8 +366,9 @@ def readable_genes(genes: pd.DataFrame) -> pd.DataFrame:
     """One method's rows of the gene table, without the columns that say nothing about them."""
     headings = {
         "gene": "Gene",
+        "class": "Class",
         "standardised_weight": "Weight per SD",
-        "log_fold_change": "log₂ fold change",
+        **EFFECT_LABELS,
         "fdr": "FDR",
         "frequency": "Selection frequency",
         "component": "Component",

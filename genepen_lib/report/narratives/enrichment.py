@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
+from ...data.outcome import Outcome
 from ...errors import examples
 from ...stats.any_difference import N_SHUFFLES
 from ...stats.enrichment import leading_terms
@@ -18,6 +19,7 @@ from ...studies.enrichment import (
 from ...studies.tables import stacked
 from ...wording import counted, listed, p_text, without_covariates
 from . import literature
+from .outcomes import words
 
 TERM_COLUMNS = ["gene_set", "overlap", "set_size", "p_value", "fdr", "similar_terms", "genes"]
 TERMS_PER_PART = 3
@@ -74,7 +76,7 @@ def findings(result: Enrichment) -> list[str]:
         tested = "genes and gene sets" if sets.terms else "genes"
         return [
             *sentences,
-            f"Over all {tested}, the classes do not differ clearly more than with shuffled labels "
+            f"Over all {tested}, the outcomes do not differ clearly more than with shuffled labels "
             f"({p_text(sets.any_difference)}). So nothing counts as a finding: the tables only "
             "describe the selection, whose genes can share pathways and literature by chance.",
         ]
@@ -87,7 +89,9 @@ def findings(result: Enrichment) -> list[str]:
     if "replication" in claims:
         second = result.overlaps[result.overlaps["cohort"] == SECOND_COHORT].iloc[0]
         sentences.append(_replication(second, claims["replication"].iloc[0]))
-    sentences += [_terms(collection, sets, fdr) for collection in sets.on_all_genes]
+    sentences += [
+        _terms(collection, sets, fdr, result.study.outcome) for collection in sets.on_all_genes
+    ]
     return sentences + literature.findings(result)
 
 
@@ -102,7 +106,7 @@ def _replication(overlap: pd.Series, claim: pd.Series) -> str:
     )
 
 
-def _terms(collection: str, sets: SetTests, fdr: float) -> str:
+def _terms(collection: str, sets: SetTests, fdr: float, outcome: Outcome) -> str:
     table = sets.terms[collection, WHOLE]
     significant = table[table["fdr"] < fdr]
     if significant.empty:
@@ -125,12 +129,13 @@ def _terms(collection: str, sets: SetTests, fdr: float) -> str:
     if parts:
         sentence += f". These parts have enriched sets of their own: {examples(parts, 3)}"
     differing = sets.on_all_genes[collection].query("fdr < @fdr")
-    sentence += f". Whatever the selection, the classes differ in {counted(len(differing), 'set')}"
+    sentence += f". Whatever the selection, the outcome shows in {counted(len(differing), 'set')}"
     for sign, side in (1, "higher"), (-1, "lower"):
         shifted = differing[(sign * differing["t"] > 0) & (differing["fry_p_value"] < fdr)]
-        leaders = shifted.sort_values("shift", ascending=sign < 0)["gene_set"][:3]
+        best = shifted.sort_values("shift", ascending=sign < 0)[:3]
+        leaders = best["gene_set"] + (" (" + best["class"] + ")" if "class" in best else "")
         if len(leaders):
-            sentence += f". Shifted most, and {side} in cases: {'; '.join(leaders)}"
+            sentence += f". Shifted most, and {side} {words(outcome).higher}: {'; '.join(leaders)}"
     return f"{collection}: {sentence}."
 
 
@@ -143,7 +148,7 @@ def methods(result: Enrichment, disease: str | Sequence[str] = ()) -> str:
     sentences = [
         selection_sentence(result, "We examined"),
         ", ".join(
-            ["Differential expression was assessed by moderated t-tests (Smyth 2004)", *design]
+            [f"Differential expression was assessed by {words(study.outcome).gene_test}", *design]
         )
         + ", with the Benjamini–Hochberg adjustment.",
     ]
@@ -156,7 +161,7 @@ def methods(result: Enrichment, disease: str | Sequence[str] = ()) -> str:
         sentences.append(
             f"The sets of {listed(collections)} were tested if {set_sizes[0]} to {set_sizes[1]} "
             "of their genes were in the background. With the same design, each was tested for a "
-            "class difference by limma's fry on standardised genes and by a sum of squares, "
+            "tie to the outcome by limma's fry on standardised genes and by a sum of squares, "
             "joined by Bonferroni's rule. As genepen's own rule, a set's p-value for enrichment "
             "was the larger of that and of Fisher's one-sided test of its overlap with the "
             "selection; for a part, Fisher's was multiplied by the number of parts. False "
@@ -166,6 +171,6 @@ def methods(result: Enrichment, disease: str | Sequence[str] = ()) -> str:
     sentences += literature.methods(result.evidence, disease)
     sentences.append(
         f"No finding was reported unless a test of all genes and sets against {N_SHUFFLES:,} "
-        "shuffles of the labels showed a difference between the classes."
+        "shuffles of the labels showed a tie to the outcome."
     )
     return " ".join(sentences)

@@ -8,13 +8,14 @@ from ...plot.nulls import KINDS
 from ...studies.nulls import LEAST_REWIRINGS, LEVEL, NetworkNulls
 from ...studies.signature import Signature
 from ...wording import listed, p_text, with_interval
+from .outcomes import words
 
 _HEADLINES = {
     "helped": "The network helped.",
-    "hurt": "The network hurt: genes chosen without it separate the classes clearly better.",
+    "hurt": "The network hurt: genes chosen without it predict clearly better.",
     "no_signal": (
         "There is no evidence that the network helped: the chosen genes are not shown to "
-        "predict the classes better than chance."
+        "predict better than chance."
     ),
     "too_few_rewirings": (
         f"Whether the network helped is untested: that takes at least {LEAST_REWIRINGS} rewired "
@@ -54,7 +55,7 @@ def tables(nulls: NetworkNulls) -> tuple[pd.DataFrame, pd.DataFrame]:
     gains = with_interval(summary[["gain", "gain_low", "gain_high"]].dropna(), "+z.2f")
     counts = summary[["as_good", "n_fits"]].dropna().astype(int).astype(str)
     columns = {
-        "AUC": summary["auc"],
+        nulls.metric.label: summary[nulls.metric.name],
         "Separation (SD)": summary["separation"],
         "Gain (90% interval)": gains,
         "Fits as good": counts["as_good"] + " of " + counts["n_fits"],
@@ -67,46 +68,47 @@ def findings(study: Study, nulls: NetworkNulls) -> str:
     """The verdict, then the effect sizes and p-values that it rests on."""
     caveat = "" if study.covariates is None else " All these fits include the covariates."
     caveat += " Each cohort was held out in turn." * nulls.by_cohort
-    return f"{_HEADLINES[nulls.verdict]} {_evidence(nulls)}{caveat}"
+    return f"{_HEADLINES[nulls.verdict]} {_evidence(nulls, words(study.outcome).apart)}{caveat}"
 
 
-def _evidence(nulls: NetworkNulls) -> str:
+def _evidence(nulls: NetworkNulls, apart: str) -> str:
+    name, label = nulls.metric.name, nulls.metric.label
     real, alone = nulls.summary.loc["real"], nulls.summary.loc["no_network"]
     if nulls.verdict == "no_signal":
         low, high = nulls.auc_interval
         return (
-            f"At {nulls.n_genes} genes their held-out AUC is {real['auc']:.2f} "
-            f"(95% interval {low:.2f} to {high:.2f}), and {alone['auc']:.2f} with no network."
+            f"At {nulls.n_genes} genes their held-out {label} is {real[name]:.2f} "
+            f"(95% interval {low:.2f} to {high:.2f}), and {alone[name]:.2f} with no network."
         )
     if nulls.verdict == "hurt":
         return (
-            f"With {nulls.n_genes} genes chosen on it, held-out cases and controls lie "
+            f"With {nulls.n_genes} genes chosen on it, held-out {apart} lie "
             f"{real['separation']:.2f} SD apart, against {alone['separation']:.2f} with no network "
             f"(a change of {alone['gain']:+.2f}; 90% interval {alone['gain_low']:+.2f} to "
             f"{alone['gain_high']:+.2f}). "
-            f"The AUC is {real['auc']:.3f}, against {alone['auc']:.3f}."
+            f"The {label} is {real[name]:.3f}, against {alone[name]:.3f}."
         )
     rewired = nulls.summary.loc["rewired"]
     return (
-        f"With {nulls.n_genes} genes chosen on the real network, held-out cases and controls "
+        f"With {nulls.n_genes} genes chosen on the real network, held-out {apart} "
         f"lie {real['separation']:.2f} SD apart, against {rewired['separation']:.2f} with rewired "
         f"networks ({p_text(rewired['p_value'])}) and {alone['separation']:.2f} with no network "
         f"({p_text(alone['p_value'])}). "
-        f"The AUC is {real['auc']:.3f}, against {rewired['auc']:.3f} and {alone['auc']:.3f}."
+        f"The {label} is {real[name]:.3f}, against {rewired[name]:.3f} and {alone[name]:.3f}."
     )
 
 
 def context(nulls: NetworkNulls) -> str:
     """What the random gene sets and the permuted labels show."""
-    sentences = []
+    sentences, name, label = [], nulls.metric.name, nulls.metric.label.removeprefix("mean ")
     if "random_genes" in nulls.summary.index:
         row = nulls.summary.loc["random_genes"]
-        outcome = "separate" if nulls.beats_random_genes else "are not shown to separate"
+        outcome = "predict" if nulls.beats_random_genes else "are not shown to predict"
         sentences += [
-            f"Random sets of {nulls.n_genes} genes reach a mean AUC of {row['auc']:.2f}.",
-            f"The chosen genes {outcome} the classes better than these ({p_text(row['p_value'])}).",
+            f"Random sets of {nulls.n_genes} genes reach a mean {label} of {row[name]:.2f}.",
+            f"The chosen genes {outcome} better than these ({p_text(row['p_value'])}).",
         ]
-        if row["auc"] >= 0.7:
+        if row[name] >= 0.7:
             sentences.append(
                 "Where random genes predict this well, accuracy alone says little about whether "
                 "a gene list is biologically special."
@@ -114,8 +116,8 @@ def context(nulls: NetworkNulls) -> str:
     if "permuted_labels" in nulls.summary.index:
         row = nulls.summary.loc["permuted_labels"]
         sentences.append(
-            f"With permuted labels the mean AUC is {row['auc']:.2f}, and {row['as_good']:.0f} of "
-            f"{row['n_fits']:.0f} permutations separate as well as the true labels "
+            f"With permuted labels the mean {label} is {row[name]:.2f}, and {row['as_good']:.0f} "
+            f"of {row['n_fits']:.0f} permutations separate as well as the true labels "
             f"({p_text(row['p_value'])})."
         )
     return " ".join(sentences)
@@ -139,7 +141,7 @@ def methods(nulls: NetworkNulls) -> str:
         "networks rewired by degree-preserving edge swaps. Fits were compared by Cohen's d of the "
         "held-out scores, in a one-sided jackknife test over patients; against random fits, the "
         "p-value is the larger of that test's and the rank's. The network was said to help if the "
-        f"AUC's 95% interval lay above 0.5 and both comparisons gave p ≤ {LEVEL}, and to hurt if "
-        "the fit without it predicted and won by the same test. The rule is our own."
-        + (f" Further nulls were {further}." if further else "")
+        f"{nulls.metric.label}'s 95% interval lay above chance and both comparisons gave "
+        f"p ≤ {LEVEL}, and to hurt if the fit without it predicted and won by the same test. "
+        "The rule is our own." + (f" Further nulls were {further}." if further else "")
     )

@@ -69,18 +69,19 @@ def sample_findings(study: Study) -> list[str]:
 def confounding_warnings(study: Study, associations: pd.DataFrame) -> list[str]:
     """For each confounded factor, the imbalance and what it does to the results."""
     factors, warnings = pd.DataFrame(study.factors), []
+    what = "class" if study.outcome.kind in ("binary", "multiclass") else "outcome"
     for name, row in associations[associations["confounded"].astype(bool)].iterrows():
         if row["association"] > 1 - 1e-9:
-            effect = "It gives the class away, so no analysis can tell its effect from the class's."
+            effect = f"It gives the {what} away, so no analysis can tell the two apart."
         elif study.batch is None or name != _batch_name(study):
-            effect = "It predicts the class by itself, so not all of an AUC is due to the genes."
+            effect = f"It predicts the {what} by itself, so not all accuracy is due to the genes."
         else:
             effect = (
-                "It is adjusted for, so only differences between the classes within each one count "
-                "for the genes, and real ones are harder to find."
+                "It is adjusted for, so only differences within each one count for the genes, and "
+                "real ones are harder to find."
             )
         warnings.append(
-            f"{name!r} is confounded with the class ({_imbalance(study, factors[name])}; "
+            f"{name!r} is confounded with the {what} ({_imbalance(study, factors[name])}; "
             f"p = {row['p_value']:.2g}). {effect}"
         )
     return warnings
@@ -91,6 +92,8 @@ def _batch_name(study: Study) -> str:
 
 
 def _imbalance(study: Study, factor: pd.Series) -> str:
+    if study.outcome.kind != "binary":
+        return f"known in {factor.count():,} samples"
     cases, controls = factor[study.y == 1].dropna(), factor[study.y == 0].dropna()
     if pd.api.types.is_numeric_dtype(factor) and factor.nunique() > 2:
         return (
@@ -106,18 +109,31 @@ def _imbalance(study: Study, factor: pd.Series) -> str:
 
 
 def _samples(study: Study) -> str:
-    n_samples, n_cases = len(study.y), int(study.y.sum())
+    n_samples = len(study.y)
     read = study.counts.get("samples_read", n_samples)
     text = f"{n_samples:,}" + (f" of {read:,} read" if read != n_samples else "")
-    classes = [(n_cases, study.case, "case"), (n_samples - n_cases, study.control, "control")]
-    text += ": " + ", ".join(
-        f"{count:,} {role}s" + ("" if name == role else f" ({name})")
-        for count, name, role in classes
-    )
+    text += f": {_outcomes(study)}"
     if study.groups is None:
         return text
     units = "patients or distinct samples" if study.copies else "patients"
     return f"{text}; {study.groups.nunique():,} {units}"
+
+
+def _outcomes(study: Study) -> str:
+    outcome = study.outcome
+    if outcome.kind == "continuous":
+        low, middle, high = np.percentile(outcome.values, [0, 50, 100])
+        return f"values from {low:.4g} to {high:.4g}, with a median of {middle:.4g}"
+    counts = [f"{count:,} {name}" for name, count in outcome.counts.items()]
+    if outcome.kind == "survival":
+        return f"{counts[0]}, in times of up to {study.y['time'].max():.4g}"
+    if outcome.kind == "binary":
+        roles = {"case": study.case, "control": study.control}.items()
+        counts = [
+            it + f" ({name})" * (name != role)
+            for it, (role, name) in zip(counts, roles, strict=True)
+        ]
+    return ", ".join(counts)
 
 
 def _genes(study: Study) -> str:

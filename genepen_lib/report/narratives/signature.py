@@ -7,6 +7,7 @@ from ...data.study import Study
 from ...methods import CONNECTED, method_label
 from ...studies.signature import Signature
 from ...wording import counted, listed, without_covariates
+from .outcomes import words
 
 NAMED_GENES = 30
 
@@ -18,10 +19,18 @@ def findings(signature: Signature) -> list[str]:
         f"The signature has {counted(len(signature.genes), 'gene')}, chosen by "
         f"{method_label(signature.method)} from {study.X.shape[1]:,} on all {len(study.y)} samples."
     ]
-    for side, genes in (study.case, table["weight"] > 0), (study.control, table["weight"] < 0):
-        if names := table.loc[genes, "gene"].tolist():
+    by_class = table.groupby("class") if "class" in table else []
+    sides = [(f"High values point to {study.case}", table[table["weight"] > 0])]
+    sides += [(f"High values point to {study.control}", table[table["weight"] < 0])]
+    by_sign = [
+        (f"{level} in {name}", rows[sign * rows["weight"] > 0])
+        for name, rows in by_class
+        for level, sign in (("High", 1), ("Low", -1))
+    ]
+    for opening, rows in by_sign or sides:
+        if names := rows["gene"].tolist():
             more = [f"{len(names) - NAMED_GENES:,} more"] * (len(names) > NAMED_GENES)
-            sentences.append(f"High values point to {side}: {listed(names[:NAMED_GENES] + more)}.")
+            sentences.append(f"{opening}: {listed(names[:NAMED_GENES] + more)}.")
     if study.network is not None and len(signature.genes) > 1:
         joined = round(signature.joined_share * len(signature.genes))
         links = f", through {counted(len(signature.links), 'link')} without a weight"
@@ -66,8 +75,10 @@ def another_model(what: str, *settings: str) -> str:
 
 def caption(study: Study, genes: pd.DataFrame) -> str:
     """Of a subnetwork of these rows of a gene table, naming only the marks that it shows."""
+    where = f"in {study.case} than in {study.control}"
+    where = where if study.outcome.kind == "binary" else words(study.outcome).higher
     text = (
-        f"Red genes are higher in {study.case} than in {study.control}, blue genes lower. "
+        f"Red genes are higher {where}, blue genes lower. "
         "A dark border marks a false discovery rate (FDR) under 0.05, in the same samples."
     )
     if genes["link"].any():
@@ -90,12 +101,12 @@ def methods(signature: Signature) -> str:
         )
         network += "and links without a weight then joined the genes."
         sentences += [
-            "In this method, which is our own, genes were ranked by the z-score of their class "
-            f"difference, times their SD to the power {learnt['variance_power']:.2f}. The leading "
-            f"genes' correlation within classes, {learnt['correlation']:.2f}, set how far scores "
-            "were drawn toward theirs, and how evenly places went to both directions.",
+            "In this method, which is our own, genes were ranked by the z-score of their tie to "
+            f"the outcome, times their SD to the power {learnt['variance_power']:.2f}. The leading "
+            f"genes' correlation apart from the outcome, {learnt['correlation']:.2f}, set how far "
+            "scores were drawn toward theirs, and how evenly places went to both directions.",
             "No network was used." if study.network is None else network,
-            "Weights came from a ridge logistic regression.",
+            f"Weights came from a ridge {words(study.outcome).regression}.",
         ]
     if study.factors is not None and (
         signature.model.record.covariates.levels or study.batch is not None
@@ -105,4 +116,4 @@ def methods(signature: Signature) -> str:
             *["the batch"] * (study.batch is not None),
         ]
         sentences.append(f"The fit was adjusted for {listed(used)}.")
-    return " ".join([*sentences, "The probabilities were calibrated on held-out scores."])
+    return " ".join([*sentences, "The predictions were calibrated on held-out scores."])

@@ -12,6 +12,12 @@ from ...studies.simulation_grid import METRICS, TOP_BY_T
 
 # Fixed before any result is seen, so that their intervals mean what they say.
 _FEATURED = ("connected_genepen", "genepen")
+_BETWEEN = {
+    "binary": "between cases and controls",
+    "multiclass": "between one of three classes and the rest",
+    "survival": "over two SDs of the log hazard",
+    "continuous": "over two SDs of a continuous outcome",
+}
 _GAINS = {"more": "clearly more", "fewer": "clearly fewer", "unclear": "no clear gap"}
 _FLAWS = {
     "neighbour_noise": "{:.0%} of each gene's noise is pooled with its neighbours.",
@@ -36,17 +42,21 @@ def design(runs: pd.DataFrame, settings: dict[str, Any]) -> str:
         f"Studies of {sizes} samples were simulated on {where}, "
         f"{runs['replicate'].nunique()} for each combination of settings.",
         f"Where there is a signal, {settings['n_true_genes']} true genes differ by {effects} SD "
-        f"between cases and controls, {settings['down_share']:.0%} of them downwards.",
+        f"{_BETWEEN[settings.get('outcome', 'binary')]}, "
+        f"{settings['down_share']:.0%} of them downwards.",
         f"A planted module is split into {modules} separate parts." if modules > 1 else "",
         *(text.format(settings[name]) for name, text in _FLAWS.items() if settings[name]),
     ]
     return " ".join(filter(None, sentences))
 
 
-def findings(summary: pd.DataFrame, gains: pd.DataFrame, size: int) -> list[str]:
+def findings(
+    summary: pd.DataFrame, gains: pd.DataFrame, size: int, accuracy: str = "AUC"
+) -> list[str]:
     """A paragraph for each signal, from ``summarize_runs`` and ``gains_over_t_test`` by signal."""
     paragraphs = [
-        f"{SIGNALS[signal]}: " + " ".join(_about_signal(rows, gains[gains.signal == signal], size))
+        f"{SIGNALS[signal]}: "
+        + " ".join(_about_signal(rows, gains[gains.signal == signal], size, accuracy))
         for signal, rows in summary.groupby("signal", sort=False)
     ]
     return [
@@ -55,17 +65,20 @@ def findings(summary: pd.DataFrame, gains: pd.DataFrame, size: int) -> list[str]
     ]
 
 
-def _about_signal(summary: pd.DataFrame, gains: pd.DataFrame, size: int) -> Iterator[str]:
+def _about_signal(
+    summary: pd.DataFrame, gains: pd.DataFrame, size: int, accuracy: str
+) -> Iterator[str]:
     means = summary.set_index(summary["method"].map(method_label))
     low, high = means["test_auc"].min(), means["test_auc"].max()
     if means["recall"].isna().all():
         sizes = means["n_selected"]
         yield (
-            f"test AUCs lie between {low:.2f} and {high:.2f}, yet the methods select "
+            f"test {accuracy}s lie between {low:.2f} and {high:.2f}, yet the methods select "
             f"{sizes.min():.0f} to {sizes.max():.0f} genes. A gene list alone is no evidence."
         )
         return
-    yield f"test AUCs range from {low:.2f} to {high:.2f}, with {means.test_auc.idxmax()} highest."
+    best = means["test_auc"].idxmax()
+    yield f"test {accuracy}s range from {low:.2f} to {high:.2f}, with {best} highest."
     if gains.empty:
         yield f"The best F1 is {means['f1'].max():.2f} ({means['f1'].idxmax()})."
         return
@@ -89,7 +102,7 @@ def methods(runs: pd.DataFrame, settings: dict[str, Any]) -> str:
         f"{settings['seed']}). Modules grew from a random gene along random edges; those away from "
         "hubs avoided the tenth of genes with most neighbours. Penalised methods were tuned by "
         "5-fold cross-validation within each study, and the classifiers of Hu, Bull & Jiang (2012) "
-        f"were given {settings['n_true_genes']} seed genes by t statistic. AUC was measured on "
-        f"{settings['test_samples']} further samples. Intervals are 95% t intervals over "
+        f"were given {settings['n_true_genes']} seed genes by t statistic. Accuracy was measured "
+        f"on {settings['test_samples']} further samples. Intervals are 95% t intervals over "
         "replicates. The simulation design and Connected GenePEN are genepen's own."
     )

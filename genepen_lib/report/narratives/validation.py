@@ -2,22 +2,22 @@
 
 from collections.abc import Collection, Mapping
 
-import numpy as np
 import pandas as pd
 
 from ...data.study import Study
 from ...errors import examples
-from ...methods import METHODS
+from ...methods import CONNECTED, METHODS, method_label
 from ...models.saved.saved_model import SavedModel
 from ...studies.tables import stacked
 from ...studies.validation import Validation, across_cohorts
 from ...wording import counted, listed, without_covariates
 from . import cohorts as of_cohorts
+from . import outcomes as of_outcomes
 
 _VERDICTS = {
-    "confirmed": "It ranks cases above controls better than chance.",
+    "confirmed": "That is better than chance.",
     "inconclusive": "The interval includes chance, so this cohort does not confirm the model.",
-    "reversed": "That is worse than chance: check which class is named as the case.",
+    "reversed": "That is worse than chance: check how the outcome is named and coded.",
 }
 _CALIBRATION = {
     "undefined": "The calibration slope is undefined, as the scores are equal or do not overlap.",
@@ -29,7 +29,10 @@ _CALIBRATION = {
 
 def _label(model: SavedModel) -> str:
     """The method's name in the other reports, from that of its class."""
-    name = model.record.method.removesuffix("CV")
+    settings = model.record.settings
+    name = settings.get("estimator", model.record.method).removesuffix("CV")
+    if "penalty" in settings or name.startswith("Connected"):
+        return method_label(settings.get("penalty", CONNECTED))
     labels = {str(it.factory).removesuffix("CV"): it.label for it in METHODS.values()}
     return labels.get(name, name)
 
@@ -38,12 +41,15 @@ def model_description(model: SavedModel, cohort: Study) -> str:
     """What is being tested, and which classes are taken to be the same."""
     record = model.record
     covariates = list(record.covariates.levels)
+    cases, controls = record.training.n_cases, record.training.n_controls
+    text = f"The model is {_label(model)} with {counted(len(model.genes), 'gene')}"
+    text += f" and the covariates {examples(covariates)}" if covariates else ""
+    if record.outcome != "binary":
+        return f"{text}, fitted to {cases + controls} samples."
     return (
-        f"The model is {_label(model)} with {counted(len(model.genes), 'gene')}"
-        + (f" and the covariates {examples(covariates)}" if covariates else "")
-        + f", fitted to {record.training.n_cases} {record.case} and {record.training.n_controls} "
-        f"{record.control} samples. The second cohort's {cohort.case!r} is taken for the model's "
-        f"{record.case!r}, and its {cohort.control!r} for {record.control!r}."
+        f"{text}, fitted to {cases} {record.case} and {controls} {record.control} samples. The "
+        f"second cohort's {cohort.case!r} is taken for the model's {record.case!r}, and its "
+        f"{cohort.control!r} for {record.control!r}."
     )
 
 
@@ -54,10 +60,15 @@ def comparability(validation: Validation) -> str:
     return (
         f"The second cohort is on another scale or platform: {validation.prediction.difference}. "
         "Each gene was moved to its training mean and SD, so the results hold for a cohort that is "
-        "processed together, and not for single samples from this source. Probabilities and "
-        f"classes assume, without a look at its labels, that {validation.assumed_case_share:.0%} "
-        "of it are cases (case_share)."
+        "processed together, and not for single samples from this source. Predictions "
+        f"assume, without a look at its labels, that {_assumption(validation)}."
     )
+
+
+def _assumption(validation: Validation) -> str:
+    if (share := validation.assumed_case_share) is None:
+        return "it has the training data's mix of outcomes"
+    return f"{share:.0%} of it are cases (case_share)"
 
 
 def notices(validation: Validation, training: Study | None = None) -> list[str]:
@@ -80,22 +91,11 @@ def summary(validations: Mapping[str, Validation]) -> pd.DataFrame:
     return table if len(validations) > 1 else table.drop(columns="cohort")
 
 
-def measures(validation: Validation) -> pd.DataFrame:
-    """The summary, a line for each measure."""
-    row = validation.summary.iloc[0]
-    meanings = {
-        "auc": ("AUC", "0.5 is chance"),
-        "sensitivity": ("Sensitivity", "cases with a probability over 0.5"),
-        "specificity": ("Specificity", "controls with a probability under 0.5"),
-        "calibration_slope": ("Calibration slope", "1 is right; under 1 is too bold"),
-        "mean_probability": ("Mean probability", f"the share of cases is {row['case_share']:.2f}"),
-        "brier": ("Brier score", f"that share alone would score {row['brier_of_case_share']:.3f}"),
-    }
-    lines = [
-        (label, row[name], row.get(f"{name}_low", np.nan), row.get(f"{name}_high", np.nan), meaning)
-        for name, (label, meaning) in meanings.items()
-    ]
-    return pd.DataFrame(lines, columns=["measure", "value", "low", "high", "for comparison"])
+def result(validation: Validation) -> str:
+    """The accuracy with its interval, and the verdict."""
+    estimate = validation.summary.loc[0, validation.metric.columns]
+    figures = of_outcomes.estimate(validation.cohort.outcome, *estimate)
+    return f"{figures}. {_VERDICTS[validation.verdict]}"
 
 
 def findings(validation: Validation | Mapping[str, Validation]) -> list[str]:
@@ -127,12 +127,13 @@ def _findings(validation: Validation) -> list[str]:
             f"{genes.loc[~genes['measured'], 'importance'].sum():.0%} of its weight, were missing"
         )
     return [
-        f"On {scored} {'simulated ' * simulated}samples of a second cohort, {name} has an "
-        f"AUC of {row['auc']:.2f} (95% interval {row['auc_low']:.2f} to {row['auc_high']:.2f}). "
-        + _VERDICTS[validation.verdict],
-        _calibration(validation),
+        f"On {scored} {'simulated ' * simulated}samples of a second cohort, {name} reaches "
+        + result(validation),
+        _calibration(validation)
+        if validation.cohort.outcome.kind == "binary"
+        else of_outcomes.findings(validation.performance, validation.verdict == "confirmed"),
         f"{measured}; {genes['same_direction'].sum()} of {genes['same_direction'].count()} differ "
-        "between the classes in the same direction as in training, where chance would give half."
+        "with the outcome in the same direction as in training, where chance would give half."
         if len(genes)
         else "The model selected no gene, so this result says nothing about expression.",
         comparability(validation),
@@ -169,14 +170,22 @@ def methods(
         scale = (
             "Where it differed from the training data, each gene was moved to its training mean "
             "and SD, with variances moderated towards their common change. No label was used for "
-            f"that: the share of cases was assumed to be {validation.assumed_case_share:.0%}."
+            f"that: it was assumed that {_assumption(validation)}."
         )
-    return (
-        f"{model_description(validation.model, validation.cohort)} {origin} A further cohort was "
-        f"prepared as the training data had been, and missing genes took training means. "
-        f"{scale} The AUC has Newcombe's score interval and shares have Wilson's, both counting "
-        "patients. The calibration slope is that of a logistic regression on the log odds, with "
-        "Wald's interval, which treats samples as independent. No weight was refitted."
-    ) + (
-        f" {of_cohorts.summary_method(across_cohorts(validations))}" if len(validations) > 1 else ""
+    measures = of_outcomes.methods(validation.performance) or (
+        "The AUC has Newcombe's score interval and shares have Wilson's, both counting patients. "
+        "The calibration slope is that of a logistic regression on the log odds, with Wald's "
+        "interval, which treats samples as independent."
     )
+    sentences = [
+        model_description(validation.model, validation.cohort),
+        origin,
+        "A further cohort was prepared as the training data had been, and missing genes took their "
+        "training means.",
+        scale,
+        measures,
+        "No weight was refitted.",
+    ]
+    if len(validations) > 1:
+        sentences.append(of_cohorts.summary_method(across_cohorts(validations)))
+    return " ".join(sentences)

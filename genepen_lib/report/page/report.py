@@ -22,11 +22,15 @@ from ...data.study import Study
 from ...errors import InputError
 from ...plot.nulls import nulls_figure
 from ...plot.overview import overview_figure
+from ...plot.performance import performance_figure
 from ...plot.style import use_style
+from ...stats.calibration import calibration_bins
 from ...stats.overview import PCA_GENES, Overview
+from ...stats.predictions import Performance
 from ...studies.nulls import NetworkNulls
 from ...studies.signature import Signature, find_signature
 from ..narratives import nulls as of_nulls
+from ..narratives import outcomes as of_outcomes
 from ..narratives import overview as story
 from ..narratives import signature as of_signature
 from .backend import use_workers
@@ -130,18 +134,35 @@ class Report:
             f"{name}_pca",
             overview_figure(overview),
             f"Samples on the principal components of the {min(PCA_GENES, study.X.shape[1]):,} most "
-            f"variable genes, {stage}. Clusters that are not the classes point to a batch effect.",
+            f"variable genes, {stage}. Clusters that are not the outcome point to a batch effect.",
         )
         if len(associations):
             self.table(
                 f"{name}_confounding",
                 associations.rename(columns={"confounded": "unbalanced"}),
-                "Each factor's association with the class, from 0 (balanced) to 1 (complete). It "
-                "says nothing of the factor's effect on expression, which may be large either way.",
+                "Each factor's association with the outcome, from 0 (balanced) to 1 (complete). "
+                "It says nothing of the factor's effect on expression, which may be large anyway.",
                 rows=None,
             )
         for warning in story.confounding_warnings(study, associations):
             self.notice(warning)
+
+    def performance(self, performance: Performance, suffix: str = "") -> None:
+        """Show held-out predictions in their outcome's figure and measures."""
+        outcome, caption = performance.outcome, of_outcomes.words(performance.outcome).figure
+        self.figure(f"performance{suffix}", performance_figure(performance), caption)
+        self.table(
+            f"measures{suffix}", of_outcomes.measures(performance), "With 95% intervals.", None
+        )
+        if outcome.kind == "binary":
+            points = calibration_bins(outcome, performance.scores)
+            self.table(f"calibration{suffix}", points, "The calibration plot's points.", rows=0)
+        elif outcome.kind == "survival":
+            self.table(
+                f"survival{suffix}", performance.survival_curves, "The curves' points.", rows=0
+            )
+        elif outcome.kind == "multiclass":
+            self.table(f"confusion{suffix}", performance.confusion, "The confusion matrix.", rows=0)
 
     def network_nulls(self, study: Study, nulls: NetworkNulls) -> None:
         """Show the test of the network: its figure, tables and verdict."""

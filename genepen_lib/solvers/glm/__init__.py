@@ -1,4 +1,4 @@
-"""One certified solver for logistic regression with a convex quadratic penalty.
+"""One certified solver for logistic, squared and Cox losses with a convex quadratic penalty.
 
 With the signs of the selected genes fixed, the problem is smooth in u = |w| ≥ 0. ``newton``
 solves that on the ``free_set`` with the help of a ``preconditioner``, ``screening`` finds the

@@ -3,7 +3,6 @@
 from .compiled import kernel
 from .free_set import FreeSet
 from .linalg import dot
-from .loss import shrinking_cost
 
 
 @kernel
@@ -49,4 +48,4 @@ def duality_gap(free: FreeSet, alpha: float, ratio: float) -> float:
         return max(alpha * (1 + ratio * ratio) * quadratic + linear, 0.0)
     shrink = 1 / ratio  # Makes the residuals feasible.
     gap = alpha * (free.l1 * total + (1 + shrink * shrink) * quadratic) + shrink * linear
-    return max(gap + shrinking_cost(free.residuals, free.curvatures, shrink), 0.0)
+    return max(gap + (1 - shrink) ** 2 * free.chi_square, 0.0)

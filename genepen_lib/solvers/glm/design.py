@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .compiled import Indices, Matrix, Matrix32, Vector, entry_point, kernel
-from .loss import encode_labels
+from .loss import COX, LOGISTIC, Loss, make_loss
 
 _GENES_PER_TILE = 32
 _CONSTANT = 1e-12  # A column that varies less than this share of its mean is constant.
@@ -19,9 +19,9 @@ class Design(NamedTuple):
     values: Vector  # The caller's X, flat.
     row_offsets: Indices
     gene_stride: int
-    labels: Vector  # As the loss reads them.
-    weights: Vector  # Sum to 1.
-    unpenalized: Matrix  # The intercept's ones, then standardised covariates; one row each.
+    rows: Indices  # Of X, in the loss's order.
+    loss: Loss
+    unpenalized: Matrix  # The intercept's ones (Cox's are zeros), then standardised covariates.
     means: Vector
     scales: Vector
     deviations: Vector  # Each column's standard deviation; 0 for a constant gene.
@@ -36,22 +36,25 @@ def make_design(
     weights: NDArray[np.float64],
     covariates: NDArray[np.float64],
     standardize: bool,
+    kind: int = LOGISTIC,
+    strata: NDArray | None = None,
 ) -> Design:
-    """``y`` is 1 for a case. ``covariates`` (samples × covariates) are used as they are."""
+    """``y``, ``kind`` and ``strata`` go to ``make_loss``. ``covariates`` are used as they are."""
     if not (X.flags.c_contiguous or X.flags.f_contiguous):
         X = np.ascontiguousarray(X)
     values = X.ravel(order="K").view()
     values.flags.writeable = False  # One compiled version serves read-only input too.
     row_stride, gene_stride = (stride // X.itemsize for stride in X.strides)
-    rows = np.flatnonzero(weights)
+    loss, rows = make_loss(kind, y, weights, strata)
+    intercept = np.full(len(rows), float(kind != COX))
     n_genes = X.shape[1]
     design = Design(
         values=values,
         row_offsets=rows.astype(np.int64) * row_stride,
         gene_stride=gene_stride,
-        labels=encode_labels(y[rows]),
-        weights=weights[rows] / weights.sum(),
-        unpenalized=np.ascontiguousarray(np.vstack([np.ones(len(rows)), covariates[rows].T])),
+        rows=rows,
+        loss=loss,
+        unpenalized=np.ascontiguousarray(np.vstack([intercept, covariates[rows].T])),
         means=np.empty(n_genes),
         scales=np.ones(n_genes),
         deviations=np.zeros(n_genes),
@@ -75,7 +78,7 @@ def read_column(design: Design, gene: int, out: Vector) -> None:
 @entry_point
 def _summarize(design: Design, standardize: bool) -> None:
     """Fill in the statistics and ``directions`` in one pass over X."""
-    values, weights, directions = design.values, design.weights, design.directions
+    values, weights, directions = design.values, design.loss.weights, design.directions
     n_genes, n_samples = directions.shape
     stride = np.uint64(design.gene_stride)
     tile = np.empty((_GENES_PER_TILE, n_samples))

@@ -8,7 +8,7 @@ from .compiled import Indices, Matrix, Vector, kernel, record
 from .correlation import inverse_variance, moments_of, quadratic_forms
 from .design import Design, read_column
 from .linalg import add_multiple, combine_rows, copy, dot, factorize, row_dots, solve
-from .loss import differentiate, largest_approach
+from .loss import COX, LossField, differentiate, largest_approach, multiply_hessian
 from .quadratic import Penalty, clear, gather, scatter
 
 
@@ -39,11 +39,12 @@ class FreeSet:
     slopes: Vector  # The gradient of the loss.
 
     # By sample.
-    labels: Vector
-    weights: Vector
+    loss: LossField
     margins: Vector
     residuals: Vector  # The loss's first derivative in each margin.
-    curvatures: Vector  # Its second.
+    curvatures: Vector  # With ``carries``, its second.
+    carries: Vector
+    chi_square: float
     moments: Matrix  # Those of ``values``, for products with R; empty if there is no such term.
     last_moments: Matrix  # Those of the vector that Q last multiplied.
 
@@ -65,7 +66,8 @@ def make_free_set(design: Design, penalty: Penalty, capacity: int) -> FreeSet:
     free.deviations = np.zeros(capacity)
     free.columns = np.empty((capacity, n_samples))
     free.block = np.zeros((capacity, capacity if free.coupled else 0))
-    free.labels, free.weights = design.labels, design.weights
+    free.loss, free.chi_square = design.loss, 0.0
+    free.carries = np.zeros(n_samples if design.loss.kind == COX else 0)
     free.margins, free.residuals = np.zeros(n_samples), np.zeros(n_samples)
     free.curvatures = np.zeros(n_samples)
     side = n_samples if free.correlation > 0 else 0
@@ -160,7 +162,7 @@ def multiply_penalty(free: FreeSet, vector: Vector, out: Vector) -> None:
         columns, deviations, work = free.columns[: free.size], free.deviations, np.empty(free.size)
         for slot in range(free.size):
             work[slot] = vector[slot] * inverse_variance(deviations[slot])
-        free.last_moments = moments_of(columns, work, free.weights)
+        free.last_moments = moments_of(columns, work, free.loss.weights)
         quadratic_forms(columns, free.last_moments, work)
         for slot in range(free.size):
             out[slot] -= free.correlation * work[slot] * inverse_variance(deviations[slot])
@@ -180,7 +182,9 @@ def move(
 
 @kernel
 def update_residuals(free: FreeSet) -> None:
-    differentiate(free.labels, free.weights, free.margins, free.residuals, free.curvatures)
+    free.chi_square = differentiate(
+        free.loss, free.margins, free.residuals, free.curvatures, free.carries
+    )
 
 
 @kernel
@@ -211,14 +215,13 @@ def fit_unpenalized(free: FreeSet) -> None:
             return
         for slot in range(count):
             step[slot] = -step[slot]
-            for i in range(n_samples):
-                shift[i] = columns[slot, i] * free.curvatures[i]
+            multiply_hessian(free.curvatures, free.carries, columns[slot], shift)
             row_dots(columns, count, n_samples, shift, hessian[slot])
             hessian[slot, slot] += 1e-12 * hessian[slot, slot] + noise / 40
         factorize(hessian, hessian)
         solve(hessian, count, step)
         combine_rows(columns, count, step, shift)
-        approach = largest_approach(margins, shift)
+        approach = largest_approach(free.loss, margins, shift)
         damping = math.log1p(approach) / approach if approach > 0 else 1.0  # Always descends.
         add_multiple(damping, step, free.values, count)
         add_multiple(damping, shift, margins, n_samples)

@@ -16,7 +16,7 @@ from .penalties import elastic_net_penalty
 from .quadratic import Penalty
 from .walk import Solutions, walk
 
-# A path on |w|ᵀP|w| starts where the log odds of the genes have this standard deviation.
+# A path on |w|ᵀP|w| starts where the margins of the genes have this standard deviation.
 _FIRST_SPREAD = 0.025
 
 
@@ -99,18 +99,21 @@ def largest_alpha(design: Design, penalty: Penalty) -> float:
     flattest = penalty.constant or penalty.diagonal.min() / len(slopes)
     far = 100 * steepest * design.deviations.max() / flattest
     weights = solve_path(design, penalty, np.array([far])).weights
-    log_odds = _columns(design, weights.indices) @ weights.data
-    return float(far * np.sqrt(design.weights @ log_odds**2) / _FIRST_SPREAD)
+    margins = _columns(design, weights.indices) @ weights.data
+    return float(far * np.sqrt(design.loss.weights @ margins**2) / _FIRST_SPREAD)
 
 
 def null_residuals(design: Design) -> Floats:
     """The loss's derivative in each margin, with the unpenalised columns alone."""
+    return residuals_at(design.loss, null_margins(design))
+
+
+def null_margins(design: Design) -> Floats:
+    """The best margins that the unpenalised columns alone give."""
     if len(design.unpenalized) == 1:
-        null = np.array([null_intercept(design.labels, design.weights)])
-    else:
-        lasso = elastic_net_penalty(len(design.means), l1_ratio=1)
-        null = solve_path(design, lasso, np.array([design.deviations.max() + 1])).unpenalized[0]
-    return residuals_at(design.labels, design.weights, null @ design.unpenalized)
+        return null_intercept(design.loss) * design.unpenalized[0]
+    lasso, far = elastic_net_penalty(len(design.means), l1_ratio=1), design.deviations.max() + 1
+    return solve_path(design, lasso, np.array([1e3 * far])).unpenalized[0] @ design.unpenalized
 
 
 def _columns(design: Design, genes: NDArray) -> Floats:

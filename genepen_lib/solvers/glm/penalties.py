@@ -48,7 +48,7 @@ def correlation_pen_penalty(design: Design) -> Penalty:
     n_genes = len(design.lengths)
     varies = design.deviations > 0
     scales = np.divide(design.lengths, design.deviations, where=varies, out=np.zeros(n_genes))
-    rows = design.directions * np.sqrt(design.weights, dtype=np.float32)
+    rows = design.directions * np.sqrt(design.loss.weights, dtype=np.float32)
     rows *= scales[:, None].astype(np.float32)
 
     def excess(vector: Floats) -> Floats:

@@ -17,6 +17,7 @@ from .linalg import (
     solve,
     solve_lower,
 )
+from .loss import multiply_root, multiply_transposed_root
 
 # Shares of the diagonal that are added to it, so that duplicate genes can be factored. They
 # change the steps, not the point that the steps lead to.
@@ -42,7 +43,8 @@ class Preconditioner:
     slots: Indices  # The free set's slot at each position.
     ridges: Vector  # By position.
     upper: Matrix
-    roots: Vector  # √curvatures.
+    roots: Vector  # With ``carries``, the root of the loss's Hessian.
+    carries: Vector
     strength: float  # 2α.
     by_position: Vector
     by_slot: Vector
@@ -58,6 +60,7 @@ def make_preconditioner(capacity: int, n_samples: int) -> Preconditioner:
     factor.upper = np.empty((max(capacity, n_samples + 1), max(capacity, n_samples + 1)))
     factor.roots, factor.by_sample = np.empty(n_samples), np.empty(n_samples + 1)
     factor.by_position, factor.by_slot = np.empty(capacity), np.empty(capacity)
+    factor.carries = np.empty(0)
     return factor
 
 
@@ -69,6 +72,7 @@ def rebuild(factor: Preconditioner, free: FreeSet, alpha: float, by_samples: boo
     roots = factor.roots
     for i in range(n_samples):
         roots[i] = math.sqrt(free.curvatures[i])
+    factor.carries = free.carries.copy()
     rows = np.empty((size, n_samples + 1))
     for slot in range(size):
         factor.slots[slot] = slot
@@ -91,10 +95,8 @@ def rebuild(factor: Preconditioner, free: FreeSet, alpha: float, by_samples: boo
 @kernel
 def _column_of_a(factor: Preconditioner, free: FreeSet, slot: int, out: Vector) -> float:
     """Write the slot's column of A (over √ridge, if by samples), and return its ridge."""
-    roots, columns = factor.roots, free.columns
-    n_samples = len(roots)
-    for i in range(n_samples):
-        out[i] = roots[i] * columns[slot, i]
+    n_samples = len(factor.roots)
+    multiply_root(factor.roots, factor.carries, free.columns[slot], out)
     out[n_samples] = math.sqrt(factor.strength * free.constant) if slot >= free.first_gene else 0.0
     own = factor.strength * free.own[slot]
     diagonal = dot(out, out, n_samples + 1) + own + _TINY
@@ -121,9 +123,8 @@ def append(factor: Preconditioner, free: FreeSet) -> None:
         add_outer(upper, 0, n_samples + 1, column, 1.0)
         return
     diagonal = dot(column, column, n_samples + 1) + factor.ridges[size]
-    roots, products, entries = factor.roots, factor.by_slot, factor.by_position
-    for i in range(n_samples):
-        column[i] *= roots[i]
+    products, entries = factor.by_slot, factor.by_position
+    multiply_transposed_root(factor.roots, factor.carries, column)
     row_dots(free.columns, slot, n_samples, column, products)
     for other in range(free.first_gene, slot):
         entry = free.constant + (free.block[slot, other] if free.coupled else 0.0)
@@ -184,11 +185,9 @@ def apply(factor: Preconditioner, free: FreeSet, vector: Vector, out: Vector) ->
     for slot in range(first_gene, free.size):
         total += out[slot]
     image[n_samples] = root_of_constant * total
-    for i in range(n_samples):
-        image[i] *= roots[i]
+    multiply_root(roots, factor.carries, image, image)
     solve(factor.upper, n_samples + 1, image)
-    for i in range(n_samples):
-        image[i] *= roots[i]
+    multiply_transposed_root(roots, factor.carries, image)
     row_dots(free.columns, free.size, n_samples, image, back)
     for position in range(size):
         slot = slots[position]

@@ -57,7 +57,7 @@ def walk(
     Returns the number of α that were solved, and whether ``out`` has too few columns for the
     next. The row after them then holds the point that was reached.
     """
-    n_samples, capacity = len(design.labels), out.genes.shape[1] + len(design.unpenalized)
+    n_samples, capacity = len(design.rows), out.genes.shape[1] + len(design.unpenalized)
     free = make_free_set(design, penalty, capacity)
     factor, steps = make_preconditioner(capacity, n_samples), make_steps(capacity, n_samples)
     screen = make_screen(design)
@@ -178,7 +178,7 @@ def _gap_when_stopped(
     demands, prices = assess_watched(screen, free, design, penalty, alpha)
     for position in range(len(demands)):
         ratio = max(ratio, demands[position] / prices[position])
-    objective = loss_along(free.labels, free.weights, free.margins, free.margins, 0.0)
+    objective = loss_along(free.loss, free.margins, free.margins, 0.0)
     objective += alpha * dot(free.values, free.pulls, free.size)
     for slot in range(free.first_gene, free.size):
         objective += alpha * free.l1 * free.values[slot]

@@ -81,6 +81,7 @@ def replicate_genepen(
     ``literature_counts`` or, with ``pubmed``, from PubMed.
     """
     for name, study in studies.items():
+        study.require_two_classes("The replication")
         if study.network is None:
             raise InputError(f"The data set {name!r} needs a `network`.")
     comparisons = {

@@ -55,6 +55,8 @@ def replicate_mlda(
     """Run the paper's study on sets named ``colon``, ``prostate`` or ``lung``, and judge it."""
     for name in studies.keys() - published.MLDA_SETS.keys():
         raise InputError(f"Unknown data set {name!r}. {suggestion(name, published.MLDA_SETS)}")
+    for study in studies.values():
+        study.require_two_classes("The replication")
     comparisons = {
         name: compare_module_classifiers(
             study, (*PAPER_SIZES, LARGER_SIZE), repeats=repeats, seed=seed

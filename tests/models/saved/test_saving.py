@@ -97,7 +97,7 @@ def test_opens_version_1_and_scores_by_the_documented_formula():
     [
         (lambda text: text[:500], "not whole JSON"),
         (lambda text: "[1]", "not a saved model"),
-        (lambda text: text.replace('"format_version": 1', '"format_version": 2'), "upgrade"),
+        (lambda text: text.replace('"format_version": 1', '"format_version": 3'), "upgrade"),
         (lambda text: text.replace('"weight"', '"wait"', 1), "genes.0.weight"),
         (lambda text: text.replace('"intercept":', '"intercept": NaN, "x":'), "intercept"),
         (lambda text: text.replace('"sex=M"', '"sex=X"', 1), "different covariates"),
