@@ -12,19 +12,25 @@ import time
 import tracemalloc
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import pandas as pd
-import peers
 from harness import DATA, print_table
 from scipy import stats
-from transfer import FAMILIES, UNSEEN, load_family, standardized
+from transfer import (
+    FAMILIES,
+    OTHER_OUTCOMES,
+    UNSEEN,
+    accuracy,
+    glmnet_weights,
+    load_family,
+    shuffled,
+    standardized,
+)
 
 import genepen_lib as gp
 from genepen_lib.parallel import run_tasks
-from genepen_lib.stats.auc import auc
 from genepen_lib.stats.meta_analysis import random_effects
 from genepen_lib.stats.significance import false_discovery_rates
 from genepen_lib.stats.two_sample import class_moments
@@ -38,15 +44,19 @@ def combined(studies: list[gp.Study]) -> gp.Study:
 
 def ours(method: str, training: list[gp.Study], test: gp.Study, **settings: object):
     study = combined(training)
-    weights = pd.Series(np.ravel(gp.fit_method(study, method, **settings).coef_), study.X.columns)
-    per_sd = (weights * study.X.std()).reindex(test.X.columns).fillna(0)
-    return standardized(test) @ per_sd.to_numpy(), np.count_nonzero(weights)
+    coef = np.atleast_2d(gp.fit_method(study, method, **settings).coef_)
+    per_sd = pd.DataFrame(coef.T, study.X.columns).mul(study.X.std(), axis="index")
+    return standardized(test) @ per_sd.reindex(test.X.columns).fillna(0).to_numpy(), coef.any(
+        axis=0
+    ).sum()
 
 
 def glmnet(l1_ratio: float, training: list[gp.Study], test: gp.Study):
     X, y = np.vstack([*map(standardized, training)]), pd.concat([it.y for it in training])
-    weights = np.array(peers.glmnet(X, y, l1_ratio, 5, 0).weights)
-    return standardized(test) @ weights, np.count_nonzero(weights)
+    if test.outcome.kind == "continuous":
+        y = np.hstack([it.y - it.y.mean() for it in training])
+    weights = glmnet_weights(X, y, l1_ratio)
+    return standardized(test) @ weights, weights.any(axis=1).sum()
 
 
 def metaintegrator(training: list[gp.Study], test: gp.Study, size: int | None = None):
@@ -92,11 +102,6 @@ RULES: dict[str, Rule] = {
 }
 
 
-def shuffled(studies: list[gp.Study], seed: int = 0) -> list[gp.Study]:
-    rng = np.random.default_rng(seed)
-    return [replace(it, y=it.outcome.permuted(rng).values) for it in studies]
-
-
 def measure(rule: Rule, studies: list[gp.Study]) -> pd.Series:
     noise = shuffled(studies)
 
@@ -104,7 +109,11 @@ def measure(rule: Rule, studies: list[gp.Study]) -> pd.Series:
         (scores, size), (blind, _) = (
             rule(it[:k] + it[k + 1 :], studies[k]) for it in (studies, noise)
         )
-        return {"auc": auc(studies[k].y, scores), "genes": size, "blind": auc(studies[k].y, blind)}
+        return {
+            "auc": accuracy(studies[k], scores),
+            "genes": size,
+            "blind": accuracy(studies[k], blind),
+        }
 
     return pd.DataFrame(run_tasks(without, range(len(studies)), n_jobs=-1, prefer="threads")).mean()
 
@@ -124,14 +133,14 @@ def accuracy_rows(names: list[str], network: gp.Network) -> Iterator[list[str]]:
 
 
 def false_findings(study: gp.Study, seed: int) -> tuple[bool, bool, float]:
-    noise = replace(study, y=study.outcome.permuted(np.random.default_rng(seed)).values)
+    noise = shuffled([study], seed)[0]
     result, meta = gp.leave_cohorts_out(noise), gp.meta_analysis(noise)
     any_gene = meta.table["fdr"].min() < 0.05
     return result.verdict == "confirmed", any_gene, result.accuracy.overall.value
 
 
 def noise_row(name: str, shuffles: int = 20) -> list[object]:
-    study = combined(load_family(name, None))
+    study = combined(load_family(name, None, True, OTHER_OUTCOMES.get(name)))
     runs = run_tasks(partial(false_findings, study), range(shuffles), n_jobs=-1)
     held, genes, value = np.sum(runs, axis=0)
     return [name, shuffles, int(held), int(genes), f"{value / shuffles:.2f}"]
@@ -166,7 +175,8 @@ if __name__ == "__main__":
             header = ["Method", "Genes", "AUC", "Shuffled", *names]
             print_table(header, accuracy_rows(names, string))
     if "noise" in parts:
-        print_table(["Family", "Shuffles", "Held", "Any gene", "AUC"], map(noise_row, FAMILIES))
+        header = ["Family", "Shuffles", "Held", "Any gene", "Accuracy"]
+        print_table(header, map(noise_row, [*FAMILIES, *OTHER_OUTCOMES]))
     if "scale" in parts:
         header = ["Cohorts", "Signature, s", "Left out", "Gene tests", "Network", "Peak memory"]
         print_table(header, map(scale_row, (5, 20)))

@@ -11,7 +11,6 @@ standardised gene by gene without its labels. Means are within a family, and the
 import sys
 import warnings
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial, reduce
 from itertools import combinations, islice, permutations
 
@@ -19,13 +18,14 @@ import numpy as np
 import pandas as pd
 import peers
 from harness import DATA, print_table
+from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegressionCV
 
 import genepen_lib as gp
 from genepen_lib.data.missing import imputed
 from genepen_lib.parallel import run_tasks
-from genepen_lib.stats.auc import auc
 from genepen_lib.stats.connectivity import largest_component_share
+from genepen_lib.stats.metrics import ACCURACIES
 from genepen_lib.stats.two_sample import class_moments
 from genepen_lib.studies.fitting import fit_on, make_estimator
 
@@ -44,17 +44,30 @@ UNSEEN = {
     "aml_karyotype": ("t(8;21)", ["inv(16)", "t(15;17)"]),
     "ovarian_histotype": ("serous", ["clear_cell", "endometrioid", "mucinous"]),
 }
-Fit = Callable[[gp.Study], tuple[np.ndarray, list[str]]]  # Weights per SD, and links
+# Families with other outcomes, and how they are read
+SURVIVAL = ["breast_survival", "melanoma_survival", "ovarian_survival", "dlbcl_survival"]
+OTHER_OUTCOMES: dict[str, dict] = {
+    **{name: {"time": "time", "event": "event"} for name in SURVIVAL},
+    "age_blood": {"outcome": "continuous"},
+    "aml_karyotype": {"outcome": "multiclass"},
+    "arthritis_synovium": {"outcome": "multiclass"},
+    "ovarian_histotype": {"classes": ["clear_cell", "endometrioid", "serous"]},
+}
+Fit = Callable[[gp.Study], tuple[np.ndarray, list[str]]]  # Genes × weights per SD, and links
 
 
-def load_family(name: str, network: gp.Network, cut: bool = True) -> list[gp.Study]:
-    case, controls = UNSEEN.get(name) or (FAMILIES[name], [])
+def load_family(
+    name: str, network: gp.Network | None, cut: bool = True, settings: dict | None = None
+) -> list[gp.Study]:
+    """As two classes, unless there are ``settings``."""
     studies = []
     for folder in sorted((DATA / "cohorts" / name).iterdir()):
-        labels = set(pd.read_csv(folder / "samples.tsv", sep="\t")["label"])
-        control = sorted(labels.intersection(controls)) or None
-        files = folder / "expression.tsv.gz", folder / "samples.tsv"
-        studies.append(gp.load_study(*files, case=case, control=control, network=network))
+        files, own = (folder / "expression.tsv.gz", folder / "samples.tsv"), settings
+        if own is None:
+            case, controls = UNSEEN.get(name) or (FAMILIES[name], [])
+            labels = set(pd.read_csv(files[1], sep="\t")["label"])
+            own = {"case": case, "control": sorted(labels.intersection(controls)) or None}
+        studies.append(gp.load_study(*files, network=network, **own))
     shared = reduce(pd.Index.intersection, (study.X.columns for study in studies))
     return [study.subset(genes=shared) for study in studies] if cut else studies
 
@@ -64,25 +77,40 @@ def standardized(study: gp.Study) -> np.ndarray:
     return (X - X.mean(axis=0)) / np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), np.inf)
 
 
+def accuracy(study: gp.Study, scores: np.ndarray) -> float:
+    """AUC, C, correlation or mean AUC. Several classes' scores first become log probabilities."""
+    scores = log_softmax(scores, axis=1) if study.outcome.kind == "multiclass" else scores
+    return ACCURACIES[study.outcome.kind].score(study.outcome, scores)[0]
+
+
+def shuffled(studies: list[gp.Study], seed: int = 0) -> list[gp.Study]:
+    rng = np.random.default_rng(seed)
+    return [it.with_outcome(it.outcome.permuted(rng)) for it in studies]
+
+
+def glmnet_weights(X: np.ndarray, y: pd.Series, l1_ratio: float) -> np.ndarray:
+    return np.reshape(peers.glmnet(X, y, l1_ratio, 5, 0).weights, (-1, X.shape[1])).T
+
+
 def ours(method: str, study: gp.Study, **settings: object) -> tuple[np.ndarray, list[str]]:
     model = fit_on(make_estimator(method, study, **settings), study)
     deviations = imputed(study.X.to_numpy(float)).std(axis=0)
-    return model.coef_[0] * deviations, list(getattr(model, "link_genes_", []))
+    return (np.atleast_2d(model.coef_) * deviations).T, list(getattr(model, "link_genes_", []))
 
 
 def glmnet(l1_ratio: float, study: gp.Study) -> tuple[np.ndarray, list[str]]:
-    return np.array(peers.glmnet(standardized(study), study.y, l1_ratio, 5, 0).weights), []
+    return glmnet_weights(standardized(study), study.y, l1_ratio), []
 
 
 def ridge(study: gp.Study) -> tuple[np.ndarray, list[str]]:
     left, sizes, right = np.linalg.svd(standardized(study), full_matrices=False)
     model = LogisticRegressionCV(Cs=np.logspace(-6, 0, 13), scoring="neg_log_loss", max_iter=1000)
-    return model.fit(left * sizes, study.y).coef_[0] @ right, []
+    return model.fit(left * sizes, study.y).coef_.dot(right).T, []
 
 
 def signs_of_top_t(study: gp.Study) -> tuple[np.ndarray, list[str]]:
     t = class_moments(study.X, study.y).t()
-    return np.sign(t) * (np.abs(t) >= np.sort(np.abs(t))[-30]), []
+    return (np.sign(t) * (np.abs(t) >= np.sort(np.abs(t))[-30]))[:, None], []
 
 
 METHODS: dict[str, Fit] = {
@@ -112,16 +140,15 @@ DEFAULTS: dict[str, Fit] = {
 
 
 def measure(fit: Fit, studies: list[gp.Study]) -> dict[str, float]:
-    rng = np.random.default_rng(0)
-    shuffled = [replace(it, y=it.outcome.permuted(rng).values) for it in studies]
     fits, noise = (
-        run_tasks(fit, versions, n_jobs=-1, prefer="threads") for versions in (studies, shuffled)
+        run_tasks(fit, versions, n_jobs=-1, prefer="threads")
+        for versions in (studies, shuffled(studies))
     )
-    values, used = [*map(standardized, studies)], [weights != 0 for weights, _ in fits]
+    values, used = [*map(standardized, studies)], [weights.any(axis=1) for weights, _ in fits]
 
     def mean_auc(fitted: list) -> float:
         pairs = permutations(range(len(studies)), 2)
-        return np.mean([auc(studies[b].y, values[b] @ fitted[a][0]) for a, b in pairs])
+        return np.mean([accuracy(studies[b], values[b] @ fitted[a][0]) for a, b in pairs])
 
     def joined(genes: np.ndarray, links: list[str]) -> float:
         network = studies[0].network

@@ -292,10 +292,12 @@ def encode_classes(y: Any) -> tuple[NDArray, Indices]:
         classes, labels = pd.Categorical(y).categories.to_numpy(), pd.Categorical(y).codes
         assert_all_finite(np.where(labels < 0, np.nan, 0), input_name="y")
     else:
-        y = column_or_1d(np.asarray(y) if isinstance(y, pd.Series) else y, warn=True)
-        assert_all_finite(y, input_name="y")
-        if type_of_target(y, input_name="y", raise_unknown=True) == "continuous":
-            raise InputError(f"A classifier needs classes, but y is continuous: {examples(y, 3)}.")
+        y = np.asarray(y) if isinstance(y, pd.Series) else y
+        if not (isinstance(y, np.ndarray) and y.ndim == 1 and y.dtype.kind in "biu"):
+            y = column_or_1d(y, warn=True)  # Whole numbers need none of these slow checks.
+            assert_all_finite(y, input_name="y")
+            if type_of_target(y, input_name="y", raise_unknown=True) == "continuous":
+                raise InputError(f"y must hold classes, but is continuous: {examples(y, 3)}.")
         classes, labels = np.unique(y, return_inverse=True)
     if np.ptp(labels) == 0:
         raise InputError(

@@ -164,10 +164,8 @@ class _MeanAuc(_Auc):
 
 
 class _Concordance(Accuracy):
-    name, label = "c_index", "C"
-    meaning = (
-        "Harrell's C is the chance that, of two patients, the earlier event has the higher score."
-    )
+    name, label = "c_index", "C-index"
+    meaning = "Harrell's C-index is the chance that the earlier of two events has the higher score."
 
     def _pairs(self, y: NDArray, scores: Floats, weights: Floats) -> tuple[Floats, float]:
         return concordant_pairs(y[:, 0], y[:, 1], scores, weights)

@@ -87,8 +87,11 @@ class Comparison:
     @cached_property
     def performance(self) -> Performance:
         """The reference method's held-out scores of the first repeat, in the outcome's measures."""
+        return self._performance(self.gene_methods[0])
+
+    def _performance(self, method: str) -> Performance:
         once = Resampling(self.study.outcome, self.resampling.splits[: self.resampling.n_folds])
-        fits = self.results[self.gene_methods[0]][: len(once.splits)]
+        fits = self.results[method][: len(once.splits)]
         scores = once.held_out([fit.scores for fit in fits])[0]
         of_genes = (
             None
@@ -118,11 +121,19 @@ class Comparison:
         """By method, whether its interval lies above chance."""
         return self.summary.set_index("method")[self.metric.columns[1]] > self.metric.by_chance
 
-    @property
+    @cached_property
     def beats_covariates(self) -> pd.Series:
-        """By method, whether it clearly beats the covariates alone; empty without covariates."""
+        """By method, whether it clearly beats the covariates alone; empty without covariates.
+
+        For survival, that is by its adjusted hazard ratio, a far keener test than the gain in C.
+        """
         pairs = self.differences.set_index("reference")
-        return pairs.loc[pairs["method"] == COVARIATES_ONLY, "high"] < 0
+        beats = pairs.loc[pairs["method"] == COVARIATES_ONLY, "high"] < 0
+        if self.study.outcome.kind != "survival":
+            return beats
+        measures = (self._performance(method).measures for method in beats.index)
+        lows = [table.loc["adjusted_hazard_ratio", "low"] for table in measures]
+        return pd.Series(lows, beats.index, float) > 1
 
     @property
     def genes_predict(self) -> bool:

@@ -157,7 +157,11 @@ def model_scores(model: BaseEstimator, X: pd.DataFrame) -> NDArray[np.float64]:
 
     With several classes they are samples × classes.
     """
-    if hasattr(model, "decision_function"):
+    if isinstance(model, OneAgainstRest) and not hasattr(model, "is_resized_"):
+        scores = model.predict_log_proba(
+            X
+        )  # Only calibrated classes can be set against each other.
+    elif hasattr(model, "decision_function"):
         scores = np.asarray(model.decision_function(X))
     elif hasattr(model, "predict_proba"):
         scores = model.predict_proba(X)

@@ -73,14 +73,16 @@ class OneAgainstRest(ClassifierMixin, LinearGeneModel):
         return self._adopt(fit_all(**sizes), cap)
 
     def decision_function(self, X: Any) -> Floats:
-        """The log probability of each class, samples × classes."""
-        return log_probabilities(self._scores(X))
+        """Each class's log odds against the rest, samples × classes."""
+        return self._scores(X)
 
-    predict_log_proba = decision_function
+    def predict_log_proba(self, X: Any) -> Floats:
+        """The logarithm of ``predict_proba``."""
+        return log_probabilities(self._scores(X))
 
     def predict_proba(self, X: Any) -> Floats:
         """The probabilities of ``classes_``, one row per sample."""
-        return np.exp(self.decision_function(X))
+        return np.exp(self.predict_log_proba(X))
 
     def predict(self, X: Any) -> NDArray:
         """The most probable class of each sample."""
@@ -97,6 +99,7 @@ class OneAgainstRest(ClassifierMixin, LinearGeneModel):
         if n_genes < len(self.estimators_) or not hasattr(self.estimator, "n_genes"):
             return None
         sized = copy(self)
+        sized.is_resized_ = True  # And so no longer calibrated
 
         def refit_all(each: int) -> dict[int, Any]:
             if all(hasattr(model, "path_") for model in self.estimators_.values()):

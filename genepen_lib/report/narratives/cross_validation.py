@@ -92,10 +92,11 @@ def _covariates(comparison: Comparison) -> Iterator[str]:
     alone = f"{comparison.metric.a_label} of {comparison.aucs[COVARIATES_ONLY].mean():z.2f}"
     yield f"Every model{but} includes {names}. With no genes, that gives {alone}."
     adds = comparison.beats_covariates[pair["reference"]]
-    verdict = "a clear gain" if adds else "so they are not shown to add anything"
+    verdict = ", a clear gain" if adds else ", so they are not shown to add anything"
+    verdict *= comparison.study.outcome.kind != "survival"  # The hazard ratio has given it.
     yield (
         f"{method_label(pair['reference'])}'s genes change it by {-pair.iloc[2]:+z.2f} "
-        f"({-pair['high']:+z.2f} to {-pair['low']:+z.2f}), {verdict}."
+        f"({-pair['high']:+z.2f} to {-pair['low']:+z.2f}){verdict}."
     )
 
 

@@ -98,7 +98,7 @@ _MEASURES = {
     "adjusted_hazard_ratio": ("The same, adjusted", "with the covariates in the model"),
     "group_hazard_ratio": ("Hazard ratio of the groups", "p is the log-rank test's"),
     "c_index_with_genes": (
-        "C of the genes and covariates",
+        "C-index of the genes and covariates",
         "the covariates alone give {c_index_of_covariates:.3f}; both are fitted to this cohort",
     ),
     "r2": ("R²", "the mean alone scores 0, and worse predictions less"),
@@ -158,7 +158,7 @@ def findings(performance: Performance, predicts: bool) -> str:
     if "c_index_with_genes" in table.index:
         alone, both = table.loc[["c_index_of_covariates", "c_index_with_genes"], "value"]
         sentences.append(
-            f"Fitted to this cohort, they give a C of {alone:.2f}, and {both:.2f} with it."
+            f"Fitted to this cohort, they give a C-index of {alone:.2f}, and {both:.2f} with it."
         )
     if pd.notna(p_value := table.loc["group_hazard_ratio", "p_value"]):
         sentences.append(
@@ -174,8 +174,8 @@ def methods(performance: Performance) -> str:
         "binary": "",
         "survival": (
             "Risk groups were cut at the median of the genes' score in training. Hazard ratios "
-            "come from Cox models of the held-out scores, and like the log-rank test are stratified "
-            "by any cohorts."
+            "come from Cox models of the held-out scores and, like the log-rank test, are "
+            "stratified by any cohorts."
         ),
         "continuous": "R² is one less the squared error over the variance.",
         "multiclass": "Each sample was called for its most probable class.",

@@ -40,6 +40,7 @@ class FreeSet:
 
     # By sample.
     loss: LossField
+    kind: int  # The loss's, without the cost of fetching its arrays
     margins: Vector
     residuals: Vector  # The loss's first derivative in each margin.
     curvatures: Vector  # With ``carries``, its second.
@@ -66,7 +67,7 @@ def make_free_set(design: Design, penalty: Penalty, capacity: int) -> FreeSet:
     free.deviations = np.zeros(capacity)
     free.columns = np.empty((capacity, n_samples))
     free.block = np.zeros((capacity, capacity if free.coupled else 0))
-    free.loss, free.chi_square = design.loss, 0.0
+    free.loss, free.kind, free.chi_square = design.loss, design.loss.kind, 0.0
     free.carries = np.zeros(n_samples if design.loss.kind == COX else 0)
     free.margins, free.residuals = np.zeros(n_samples), np.zeros(n_samples)
     free.curvatures = np.zeros(n_samples)
@@ -221,7 +222,7 @@ def fit_unpenalized(free: FreeSet) -> None:
         factorize(hessian, hessian)
         solve(hessian, count, step)
         combine_rows(columns, count, step, shift)
-        approach = largest_approach(free.loss, margins, shift)
+        approach = largest_approach(free.kind, margins, shift)
         damping = math.log1p(approach) / approach if approach > 0 else 1.0  # Always descends.
         add_multiple(damping, step, free.values, count)
         add_multiple(damping, shift, margins, n_samples)

@@ -109,17 +109,16 @@ def differentiate(
     if loss.kind == SQUARED:
         for i in range(len(margins)):
             residuals[i], curvatures[i] = weights[i] * (margins[i] - labels[i]), weights[i]
-    else:
-        for i in range(len(margins)):
-            curvatures[i] = math.exp(-abs(margins[i]))
-        for i in range(len(margins)):
-            likelier = 1 / (1 + curvatures[i])
-            rarer = curvatures[i] * likelier
-            wrong = rarer if labels[i] * margins[i] > 0 else likelier
-            residuals[i] = -labels[i] * weights[i] * wrong
-            curvatures[i] = weights[i] * rarer * likelier
+            chi_square += residuals[i] * (margins[i] - labels[i])
+        return chi_square
     for i in range(len(margins)):
-        chi_square += residuals[i] * residuals[i] / max(curvatures[i], 1e-300)
+        curvatures[i] = math.exp(-abs(margins[i]))
+    for i in range(len(margins)):
+        likelier = 1 / (1 + curvatures[i])
+        rarer, is_right = curvatures[i] * likelier, labels[i] * margins[i] > 0
+        chi_square += weights[i] * (curvatures[i] if is_right else 1 / max(curvatures[i], 1e-300))
+        residuals[i] = -labels[i] * weights[i] * (rarer if is_right else likelier)
+        curvatures[i] = weights[i] * rarer * likelier
     return chi_square
 
 
@@ -166,8 +165,9 @@ def multiply_root(roots: Vector, carries: Vector, vector: Vector, out: Vector) -
             roots[i] * (vector[i] - mean),
             carries[i] * mean + (1 - carries[i]) * vector[i],
         )
-    for i in range(len(carries), len(roots)):
-        out[i] = roots[i] * vector[i]
+    if len(carries) == 0:
+        for i in range(len(roots)):
+            out[i] = roots[i] * vector[i]
 
 
 @kernel
@@ -186,6 +186,19 @@ def _pass_back(carries: Vector, vector: Vector) -> None:
 
 
 @kernel
+def curvature_along(curvatures: Vector, carries: Vector, shift: Vector) -> float:
+    """``‖B @ shift‖²``."""
+    total = mean = 0.0
+    for i in range(len(carries)):
+        total += curvatures[i] * (shift[i] - mean) ** 2
+        mean = carries[i] * mean + (1 - carries[i]) * shift[i]
+    if len(carries) == 0:
+        for i in range(len(shift)):
+            total += curvatures[i] * shift[i] * shift[i]
+    return total
+
+
+@kernel
 def multiply_hessian(curvatures: Vector, carries: Vector, vector: Vector, out: Vector) -> None:
     """``out = BᵀB @ vector``."""
     multiply_root(curvatures, carries, vector, out)
@@ -193,14 +206,14 @@ def multiply_hessian(curvatures: Vector, carries: Vector, vector: Vector, out: V
 
 
 @kernel
-def largest_approach(loss: Loss, margins: Vector, shift: Vector) -> float:
+def largest_approach(kind: int, margins: Vector, shift: Vector) -> float:
     """Along the move, the curvature grows by no more than the exponential of this."""
     high = low = 0.0
-    if loss.kind == LOGISTIC:
+    if kind == LOGISTIC:
         for i in range(len(margins)):
             if margins[i] * shift[i] < 0:
                 high = max(high, abs(shift[i]))
-    elif loss.kind == COX:
+    elif kind == COX:
         for i in range(len(margins)):
             high, low = max(high, shift[i]), min(low, shift[i])
     return high - low

@@ -5,7 +5,7 @@ import numpy as np
 from .compiled import Vector, kernel, record
 from .free_set import FreeSet, move, multiply_penalty, remove_slot
 from .linalg import combine_rows, copy, dot
-from .loss import largest_approach, loss_along, multiply_hessian
+from .loss import curvature_along, largest_approach, loss_along
 from .preconditioner import Preconditioner, apply, exclude, position_of
 
 _SAFE_APPROACH = 0.5  # Margins that move less keep the quadratic model good enough to descend.
@@ -23,7 +23,6 @@ class Steps:
     direction: Vector
     pull_shift: Vector
     margin_shift: Vector
-    residual_shift: Vector
 
 
 @kernel
@@ -33,7 +32,6 @@ def make_steps(capacity: int, n_samples: int) -> Steps:
     steps.descent, steps.last_descent = np.zeros(capacity), np.zeros(capacity)
     steps.newton, steps.direction = np.zeros(capacity), np.zeros(capacity)
     steps.pull_shift, steps.margin_shift = np.zeros(capacity), np.zeros(n_samples)
-    steps.residual_shift = np.zeros(n_samples)
     return steps
 
 
@@ -125,14 +123,13 @@ def _line_search(
     if not gain > 0:
         return 0.0
     penalty_curvature = 2 * alpha * dot(direction, steps.pull_shift, size)
-    multiply_hessian(free.curvatures, free.carries, shift, steps.residual_shift)
-    loss_curvature = dot(shift, steps.residual_shift, len(shift))
+    loss_curvature = curvature_along(free.curvatures, free.carries, shift)
     length = gain / max(loss_curvature + penalty_curvature, 1e-300)
     if not 0.7 < length < 1.4:
         factor.debt += 1
     if length > (0.7 if bent else _reach(free, direction)):
         length = 1.0
-    approach = largest_approach(free.loss, free.margins, shift)
+    approach = largest_approach(free.kind, free.margins, shift)
     if length * approach > _SAFE_APPROACH:
         factor.debt += length * approach
         penalty_slope = -gain - dot(free.residuals, shift, len(shift))

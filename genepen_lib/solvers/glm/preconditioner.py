@@ -52,7 +52,7 @@ class Preconditioner:
 
 
 @kernel
-def make_preconditioner(capacity: int, n_samples: int) -> Preconditioner:
+def make_preconditioner(capacity: int, n_samples: int, n_carries: int) -> Preconditioner:
     factor = Preconditioner()
     factor.by_samples = factor.valid = False
     factor.debt, factor.size, factor.strength = 0.0, 0, 0.0
@@ -60,7 +60,7 @@ def make_preconditioner(capacity: int, n_samples: int) -> Preconditioner:
     factor.upper = np.empty((max(capacity, n_samples + 1), max(capacity, n_samples + 1)))
     factor.roots, factor.by_sample = np.empty(n_samples), np.empty(n_samples + 1)
     factor.by_position, factor.by_slot = np.empty(capacity), np.empty(capacity)
-    factor.carries = np.empty(0)
+    factor.carries = np.empty(n_carries)
     return factor
 
 
@@ -72,7 +72,7 @@ def rebuild(factor: Preconditioner, free: FreeSet, alpha: float, by_samples: boo
     roots = factor.roots
     for i in range(n_samples):
         roots[i] = math.sqrt(free.curvatures[i])
-    factor.carries = free.carries.copy()
+    copy(free.carries, factor.carries, len(factor.carries))
     rows = np.empty((size, n_samples + 1))
     for slot in range(size):
         factor.slots[slot] = slot

@@ -68,11 +68,11 @@ def watch_all(
     if screen.n_references == 0 or screen.debt > n_genes // 4:
         count = _shortlist(screen, floor) if _refresh(screen, design) else count
     watched, reliefs, rounding = screen.watched, screen.reliefs, _rounding(screen)
-    kept = 0
+    kept, unit, directions = 0, screen.unit, design.directions
     for position in range(count):
         gene = watched[position]
         if free.slot_of[gene] < 0:
-            bound = (abs(_cosine(screen, design, gene)) + rounding) * design.lengths[gene]
+            bound = (abs(_cosine(unit, directions, gene)) + rounding) * design.lengths[gene]
             if bound + reliefs[gene] > _NEAR * floor:
                 watched[kept] = gene
                 kept += 1
@@ -104,11 +104,11 @@ def assess_watched(
         error = total * _SINGLE_PRECISION * (2 * len(screen.unit) + 8)
         for position in range(len(watched)):
             pulls[position] -= penalty.correlation * (products[position] + error)
-    kept = 0
+    kept, unit, directions = 0, screen.unit, design.directions
     for position in range(len(watched)):
         gene = watched[position]
         scale = design.lengths[gene] * screen.norm
-        slope = _cosine(screen, design, gene) * scale
+        slope = _cosine(unit, directions, gene) * scale
         pull = pulls[position] + penalty.constant * total
         demand, price = demand_and_price(penalty.l1, alpha, slope, pull)
         demand = abs(demand) + rounding * scale
@@ -142,10 +142,10 @@ def _normalize_residuals(screen: Screen, free: FreeSet) -> None:
 
 
 @kernel
-def _cosine(screen: Screen, design: Design, gene: int) -> float:
-    unit, total = screen.unit, np.float32(0)
+def _cosine(unit: Vector32, directions: Matrix32, gene: int) -> float:
+    total = np.float32(0)
     for i in range(len(unit)):
-        total += design.directions[gene, i] * unit[i]
+        total += directions[gene, i] * unit[i]
     return float(total)
 
 

@@ -59,8 +59,8 @@ def walk(
     """
     n_samples, capacity = len(design.rows), out.genes.shape[1] + len(design.unpenalized)
     free = make_free_set(design, penalty, capacity)
-    factor, steps = make_preconditioner(capacity, n_samples), make_steps(capacity, n_samples)
-    screen = make_screen(design)
+    factor = make_preconditioner(capacity, n_samples, len(free.carries))
+    steps, screen = make_steps(capacity, n_samples), make_screen(design)
     _restore(free, design, penalty, out)
     for index, alpha in enumerate(alphas):
         gap, n_steps = _solve(free, factor, steps, screen, design, penalty, alpha, tol, max_steps)

@@ -123,16 +123,18 @@ def test_the_units_of_y_change_no_gene(method):
 
 @pytest.mark.parametrize("method", ["lasso", "connected_genepen"])
 def test_tuned_models_are_calibrated_in_new_samples(method):
-    def scores(outcome):
-        new = simulated(outcome, n_samples=1500, cohort=1)
-        return gp.fit_method(simulated(outcome), method), new
+    def scores(outcome, seed=0):
+        new = simulated(outcome, n_samples=1500, cohort=1, seed=seed)
+        return gp.fit_method(simulated(outcome, seed=seed), method), new
 
     model, new = scores("continuous")
     assert np.polyfit(model.predict(new.X), new.y, 1)[0] == pytest.approx(1, abs=0.25)
     assert model.score(new.X, new.y) > 0.55
-    model, new = scores("survival")
-    refit = gp.PenalizedCox(alpha=1e-9).fit(model.predict(new.X)[:, None], new.y)
-    assert refit.coef_[0] == pytest.approx(1, abs=0.35)
+    slopes = [
+        gp.PenalizedCox(alpha=1e-9).fit(model.predict(new.X)[:, None], new.y).coef_[0]
+        for model, new in (scores("survival", seed) for seed in range(9))
+    ]
+    assert np.median(slopes) == pytest.approx(1, abs=0.35)
     model, new = scores("multiclass")
     probabilities = model.predict_proba(new.X)
     assert probabilities.max(axis=1).mean() == pytest.approx(model.score(new.X, new.y), abs=0.08)
