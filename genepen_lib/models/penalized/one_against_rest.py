@@ -39,6 +39,7 @@ class OneAgainstRest(ClassifierMixin, LinearGeneModel):
     classes_ : the labels, sorted, or the categories of a Categorical.
     estimators_ : the fitted classifiers, by the position of their class.
     coef_, intercept_ : classes × genes, and by class: the log odds against the rest.
+    covariates : those of the ``estimator``.
     link_genes_, dual_gap_ : the links of all classes, and the largest certificate.
     """
 

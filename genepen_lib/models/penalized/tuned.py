@@ -49,7 +49,10 @@ class TunedPathModel(TunedModel):
 
         def fit_fold(weights: Floats) -> Floats:
             problem = Problem(data, weights, self.standardize, make_penalty)
-            fold_path = problem.on_input_scale(self._solve(problem, path.alphas), self)
+            # A fold is only scored, so a gap relative to the variance of y is enough.
+            fold_path = problem.on_input_scale(
+                self._solve(problem, path.alphas, tol=self.tol), self
+            )
             return fold_path.scores(data.X, data.covariates)
 
         search = self._search(data, len(path.alphas), fit_fold)

@@ -141,7 +141,7 @@ class Report:
                 f"{name}_confounding",
                 associations.rename(columns={"confounded": "unbalanced"}),
                 "Each factor's association with the outcome, from 0 (balanced) to 1 (complete). "
-                "It says nothing of the factor's effect on expression, which may be large anyway.",
+                "It says nothing of its effect on expression, which may be large either way.",
                 rows=None,
             )
         for warning in story.confounding_warnings(study, associations):

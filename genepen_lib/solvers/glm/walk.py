@@ -113,7 +113,7 @@ def _solve(
             if joined:
                 steps.conjugate = False
         by_samples = free.size > 2 * n_samples + 50 and n_steps < _PATIENCE
-        rebuild_cost = 1 + min(free.size, 2 * n_samples) / 25
+        rebuild_cost = 1 + min(free.size, 2 * n_samples) / 10
         if not factor.valid or factor.debt > rebuild_cost or by_samples != factor.by_samples:
             rebuild(factor, free, alpha, by_samples)
             steps.conjugate = False
