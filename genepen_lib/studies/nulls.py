@@ -111,7 +111,11 @@ def did_network_help(
             "class_weight": signature.settings.get("class_weight"),
         }
         if signature.method == CONNECTED:
-            settings["alpha"] = signature.model.record.settings["alpha"]
+            fitted = signature.model.record.settings
+            settings |= {
+                "alpha": fitted["alpha"],
+                "calibration_factor": fitted.get("calibration_factor") or 1,
+            }
     if n_genes is None:
         n_genes = 50 if signature is None else len(signature.genes)
     if n_genes < 1 or min(rewirings, random_sets, permutations) < 0:

@@ -40,6 +40,8 @@ class Refits:
             raise InputError(f"{self.method.label} does not use the network, so it cannot test it.")
         self.adjacency, self._network = study.network.adjacency, study.network
         self.n_genes, self._alpha = min(n_genes, study.X.shape[1]), settings.pop("alpha", 1.0)
+        # Uncalibrated, strongly shrunk genes would be drowned by the covariates.
+        self._factor = settings.pop("calibration_factor", 1.0)
         self._settings = settings | {"n_genes": self.n_genes, "cv": 2, "calibrate": False}
         model = make_estimator(CONNECTED, study, **self._settings)
         self._model, X = getattr(model, "estimator", model), model_input(model, study)
@@ -87,7 +89,7 @@ class Refits:
         problem = SubnetworkProblem(fold, genes, variances)
         solution = self._model._solve(problem, np.array([self._alpha]))
         path = problem.on_input_scale(solution, self._model)
-        return path.scores(fold.data.X, fold.data.covariates)[:, 0]
+        return path.scores(fold.data.X, fold.data.covariates / self._factor)[:, 0]
 
     def _refitted(self, method: str, network: Any, train: Indices) -> Floats:
         estimator = make_estimator(method, self.study, **self._settings | {"network": network})

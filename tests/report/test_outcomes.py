@@ -50,7 +50,9 @@ def test_cross_validation_speaks_the_outcomes_language(kind, tmp_path):
     )
     comparison = names["comparison"]
     assert comparison.genes_predict and len(comparison.gene_methods) == 7
-    assert comparison.aucs[comparison.gene_methods].mean().min() > 0.6 and len(comparison.equal_size)
+    assert comparison.aucs[comparison.gene_methods].mean().min() > 0.6 and len(
+        comparison.equal_size
+    )
     assert all(phrase in findings for phrase in LANGUAGE[kind]) and "case" not in findings
     assert names["nulls"].auc_interval[0] > comparison.metric.by_chance
     assert names["genes"]["frequency"].max() == 1

@@ -11,6 +11,7 @@ from genepen_lib import (
     InputError,
     Network,
     Outcome,
+    find_signature,
     simulate_study,
 )
 from genepen_lib.models.resampling import Resampling
@@ -99,3 +100,14 @@ def test_bad_input_is_named():
         did_network_help(replace(study, network=None))
     with pytest.raises(InputError, match="0 or more"):
         did_network_help(study, rewirings=-1)
+
+
+def test_useless_covariates_do_not_drown_strongly_shrunk_genes():
+    study = small_study(n_samples=80, effect=0.8)
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(80, 3)), study.X.index, [*"abc"])
+    aucs = []
+    for each in study, replace(study, covariates=noise):
+        signature = find_signature(each, alphas=10.0)
+        nulls = did_network_help(each, signature=signature, rewirings=0, random_sets=0)
+        aucs.append(nulls.summary.loc["real", "auc"])
+    assert aucs[1] > aucs[0] - 0.05 > 0.8

@@ -149,9 +149,13 @@ def findings(performance: Performance, predicts: bool) -> str:
         )
     sentences = [f"The hazard ratio per SD of the genes' score is {given('hazard_ratio')}."]
     if "adjusted_hazard_ratio" in table.index:
-        adds = predicts and table.loc["adjusted_hazard_ratio", "low"] > 1
-        verdict = "the genes add to them" if adds else "the genes are not shown to add to them"
         names = listed(pd.DataFrame(performance.covariates).columns)
+        if not table.loc["adjusted_hazard_ratio", "low"] > 1:
+            verdict = "the genes are not shown to add to them"
+        else:
+            verdict = (
+                "the genes add to them" if predicts else "a hint, until the C-index bears it out"
+            )
         sentences.append(
             f"Adjusted for {names}, it is {given('adjusted_hazard_ratio')}: {verdict}."
         )

@@ -73,12 +73,12 @@ def _about_signal(
     if means["recall"].isna().all():
         sizes = means["n_selected"]
         yield (
-            f"test {accuracy}s lie between {low:.2f} and {high:.2f}, yet the methods select "
+            f"the test {accuracy} lies between {low:.2f} and {high:.2f}, yet the methods select "
             f"{sizes.min():.0f} to {sizes.max():.0f} genes. A gene list alone is no evidence."
         )
         return
     best = means["test_auc"].idxmax()
-    yield f"test {accuracy}s range from {low:.2f} to {high:.2f}, with {best} highest."
+    yield f"the test {accuracy} ranges from {low:.2f} to {high:.2f}, with {best} highest."
     if gains.empty:
         yield f"The best F1 is {means['f1'].max():.2f} ({means['f1'].idxmax()})."
         return
