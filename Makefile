@@ -31,8 +31,9 @@ lint: $(call installed,test)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
+# From here, so that the notebooks' links to outputs/ open.
 lab: $(call installed,lab)
-	$(BIN)/jupyter lab notebooks/tutorial.ipynb
+	$(BIN)/jupyter lab --ServerApp.root_dir=. notebooks/tutorial.ipynb
 
 .venv/installed-%: pyproject.toml constraints.txt
 	$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'genepen needs Python 3.11 or newer')"

@@ -5,12 +5,15 @@ import threading
 from collections.abc import Callable, Iterable
 from contextlib import ContextDecorator, ExitStack
 from functools import lru_cache, partial
+from itertools import chain
 from typing import TypeVar
 
 import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the thread limit reaches it)
 from joblib import Parallel, delayed, parallel_config
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
+
+from .running import progress_stream
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -57,29 +60,34 @@ def run_tasks(
     description: str | None = None,
     n_jobs: int | None = None,
     prefer: str | None = None,
+    per_task: int = 1,
 ) -> list[Result]:
     """``[function(item) for item in items]`` in parallel, with a progress bar if described.
 
-    Each task gets one thread, and parallel calls inside a task run in sequence. So cores are not
-    oversubscribed, and sums are added in the same order for any number of workers.
+    Each task takes ``per_task`` items and gets one thread, and parallel calls inside a task run in
+    sequence. So cores are not oversubscribed, and sums are added in the same order for any number
+    of workers.
     """
     if getattr(_thread, "in_task", False):
         return [function(item) for item in items]
     # Bound, not passed: Dask scatters large arguments, and loses them when a worker dies.
-    tasks = [delayed(partial(_run_task, function, item))() for item in items]
-    results = Parallel(n_jobs, return_as="generator", prefer=prefer)(tasks)
-    if description:
-        form = "  {desc} {bar:24} {n_fmt}/{total_fmt} [{elapsed}<{remaining}]"
-        results = tqdm(
-            results, description, len(tasks), delay=0.5, mininterval=0.5, bar_format=form
-        )
-    return list(results)
+    items = list(items)
+    batches = [items[at : at + per_task] for at in range(0, len(items), per_task)]
+    tasks = [delayed(partial(_run_task, function, batch))() for batch in batches]
+    results = chain.from_iterable(Parallel(n_jobs, return_as="generator", prefer=prefer)(tasks))
+    if not description:
+        return list(results)
+    form = "  {desc} {bar:24} {n_fmt}/{total_fmt} [{elapsed}<{remaining}]"
+    pace = {"delay": 0.5, "mininterval": 0.5, "miniters": 1}
+    return [
+        *tqdm(results, description, len(items), file=progress_stream(), bar_format=form, **pace)
+    ]
 
 
-def _run_task(function: Callable[[Item], Result], item: Item) -> Result:
+def _run_task(function: Callable[[Item], Result], items: list[Item]) -> list[Result]:
     _thread.in_task = True
     try:
         with one_thread, parallel_config(backend="sequential"):
-            return function(item)
+            return [function(item) for item in items]
     finally:
         _thread.in_task = False

@@ -4,7 +4,7 @@
 """
 
 from os import PathLike
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from annotated_types import Ge, Le
 
@@ -18,11 +18,15 @@ CountOrZero = Annotated[int, Ge(0)]
 Folds = Annotated[int, Ge(2)]
 Share = Annotated[float, Ge(0), Le(1)]
 
-if not TYPE_CHECKING:
-    MethodName = Literal[*METHODS, *(key.lower() for key in METHODS if not key.islower())]
-
 # The arguments of ``load_study``, checked as the ``data`` section is.
 StudySection = Annotated[dict, "study section"]
 # Some of them, for one cohort. What it leaves out is taken from the section around it.
 CohortSection = Annotated[dict, "cohort section"]
 SEVERAL_COHORTS = "For several, list each under `cohorts`, as in `london: {expression: GSE19439}`."
+
+
+def __getattr__(name: str) -> object:
+    """``MethodName`` is made when it is imported, so that it knows methods of the user's own."""
+    if name != "MethodName":
+        raise AttributeError(name)
+    return Literal[*METHODS, *(key.lower() for key in METHODS if not key.islower())]

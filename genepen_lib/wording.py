@@ -1,5 +1,6 @@
 """Numbers and lists as the reports and figures write them."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -14,8 +15,10 @@ EFFECT_LABELS = {
     "log_fold_change": "log₂ fold change",
     "log_hazard_ratio": "log hazard ratio per SD",
     "slope": "expression per unit of the outcome",
+    "model_weight": "weight in the model",
 }
 STATISTIC_NAMES = {"t": "t", "sam": "SAM"}
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def effect_column(columns: Iterable[object]) -> str:
@@ -26,6 +29,11 @@ def effect_column(columns: Iterable[object]) -> str:
 def counted(number: int, noun: str) -> str:
     """``no genes``, ``1 gene`` or ``1,200 genes``."""
     return f"{f'{number:,}' if number else 'no'} {noun}{'' if number == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """With the characters that no SVG or GraphML file may hold spelt out, as in ``\\x01``."""
+    return _UNPRINTABLE.sub(lambda it: ascii(it[0])[1:-1], text)
 
 
 def listed(items: Iterable[object]) -> str:

@@ -17,6 +17,7 @@ import pytest
 
 import genepen_lib as gp
 from genepen_lib import parameter_types
+from genepen_lib.report.params.schema import read_notebook
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -79,6 +80,13 @@ def test_the_api_page_names_every_public_name():
     words = set(re.findall(r"\w+", (ROOT / "docs/api.md").read_text("utf-8")))
     for space in gp, gp.plot, gp.report, gp.simulate, gp.literature:
         assert set(space.__all__) <= words
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda it: it.stem)
+def test_the_manual_has_every_parameter(path):
+    page = path.stem.replace("_", "-").replace("tutorial", "api")
+    text = (ROOT / f"docs/{page}.md").read_text("utf-8")
+    assert not [name for name in read_notebook(path).own_parameters if f"`{name}`" not in text]
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,9 @@ def draft_data_section(sources: Sequence[InputFile], folder: Path = Path()) -> s
         for name, source in zip(_cohort_names(sources), sources, strict=True):
             lines += [f"  {quoted(name)}:", *(f"    {it}" for it in _cohort_lines(source, folder))]
     lines += [
-        '# network: "string:9606"  # Needed by network methods: a download, or a file of edges',
+        "# covariates: [age, sex]  # Columns that the genes must add to",
+        "# batch: batch  # A column, if the samples were processed in batches",
+        '# network: "string:9606"  # To join the genes: a download, or a file of edges',
         "# hgnc: hgnc  # Reconciles human symbols, Entrez ids and Ensembl ids",
     ]
     return "data:\n" + "".join(f"  {_printable(line)}\n" for line in lines)

@@ -53,8 +53,10 @@ def combine(cohorts: Mapping[str, Study], cautions: Sequence[str] = ()) -> Study
     samples = pd.Index([it for own in names.values() for it in own.values()], name="sample")
     sizes = [len(study.X) for study in parts.values()]
     values = np.full((len(samples), len(genes)), np.nan)
+    units = []
     for block, study in zip(np.split(values, np.cumsum(sizes)[:-1]), parts.values(), strict=True):
-        block[:, genes.get_indexer(study.X.columns)] = _on_common_scale(study)
+        block[:, genes.get_indexer(study.X.columns)], unit = _on_common_scale(study)
+        units.append(unit)
     X = pd.DataFrame(values, samples, genes, copy=False)
 
     origin = pd.Series(np.repeat(list(parts), sizes), samples, dtype=object, name="cohort")
@@ -84,6 +86,7 @@ def combine(cohorts: Mapping[str, Study], cautions: Sequence[str] = ()) -> Study
         identifiers=_identifiers(lost) if lost else None,
         cohorts=origin,
         cautions=tuple(said),
+        unit=float(np.average(units, weights=sizes)),
         _screening=Screening(X, batch, tuple(map(tuple, copies)), outliers),
     )
 
@@ -107,10 +110,11 @@ def measured_genes(study: Study, rows: np.ndarray) -> np.ndarray:
     return ~reduce(np.logical_and, (np.isnan(values[row]) for row in rows))
 
 
-def _on_common_scale(study: Study) -> np.ndarray:
+def _on_common_scale(study: Study) -> tuple[np.ndarray, float]:
     X = without_batches(study.X, study.batch)
     spreads = X.std(ddof=0)[study.X.max() > study.X.min()]
-    return (X - X.mean()).to_numpy(float) / (spreads.median() if len(spreads) else 1.0)
+    unit = spreads.median() if len(spreads) else 1.0
+    return (X - X.mean()).to_numpy(float) / unit, unit
 
 
 def without_repeats(parts: dict[str, Study], said: list[str]) -> dict[str, Study]:

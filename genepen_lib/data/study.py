@@ -9,7 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+import genepen_lib as gp
+
 from ..errors import InputError, OneClassError, examples
+from ..summary import Summarized, Summary
 from .networks.alignment import as_network
 from .networks.network import Network
 from .outcome import Outcome, is_multiclass
@@ -20,7 +23,7 @@ LEAST_EVENTS = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Study:
+class Study(Summarized):
     """Expression, outcome and network, matched by name.
 
     Building one checks it. ``y``, ``groups``, ``covariates`` and ``batch`` are put in the order of
@@ -47,6 +50,7 @@ class Study:
         ``identifier``, ``status`` and ``detail``.
     cohorts : the cohort of each sample, in a study from ``combine``. Cohorts are batches too.
     cautions : what a reader must know of how the cohorts were combined, in sentences.
+    unit : what a difference of 1 in ``X`` is on the log scale: 1, or the mean of combined cohorts'.
     """
 
     X: pd.DataFrame
@@ -64,6 +68,7 @@ class Study:
     identifiers: pd.DataFrame | None = None
     cohorts: pd.Series | None = None
     cautions: tuple[str, ...] = ()
+    unit: float = 1.0
     # Carried along by ``replace``, so that new labels do not screen the matrix again.
     _screening: Screening | None = field(default=None, kw_only=True)
 
@@ -174,17 +179,43 @@ class Study:
         batch = self.batch.astype(object).where(self.batch.notna(), "unknown").map(str)
         return factors.assign(**{str(self.batch.name or "batch"): batch.astype("category")})
 
-    def __repr__(self) -> str:
+    def plot(self) -> Any:
+        """The figure of the samples on their principal components."""
+        return gp.plot.overview_figure(gp.Overview(self))
+
+    def _summary(self) -> Summary:
+        network, covariates = self.network, () if self.covariates is None else self.covariates
+        facts: dict[str, object] = {
+            "Outcome": self._sizes,
+            "Cohorts": self.cohorts is not None and ", ".join(self.cohort_rows),
+            "Patients": self.groups is not None and self.groups.nunique(),
+            "Batches": self.batch is not None and self.cohorts is None and self.batch.nunique(),
+            "Covariates": ", ".join(map(str, covariates)),
+            "Values": self.preprocessing.get("transform"),
+            "Network": f"{network.n_edges:,} edges, {(network.degrees > 0).sum():,} genes"
+            if network
+            else "none",
+            "Copies": self.copies and examples(self.copies),
+            "Outliers": self.outliers and examples(self.outliers),
+            "Notes": " ".join(self.notes),
+            "Cautions": " ".join(self.cautions),
+        }
+        return Summary("Study of {:,} samples and {:,} genes".format(*self.X.shape), facts)
+
+    @property
+    def _sizes(self) -> str:
         counts = self.outcome.counts
         if self.outcome.kind == "binary":
             counts = dict(zip((self.case, self.control), counts.values(), strict=True))
         elif self.outcome.kind != "multiclass":
             counts = {"samples": len(self.y)} | counts
-        sizes = ", ".join(f"{count} {name}" for name, count in counts.items())
+        return ", ".join(f"{count} {name}" for name, count in counts.items())
+
+    def __repr__(self) -> str:
         found = {"copies": self.copies, "outliers": self.outliers}
         remarks = "".join(f", {len(it)} in .{name}" for name, it in found.items() if it)
         remarks += "" if self.cohorts is None else f", {self.cohorts.nunique()} cohorts"
-        return f"Study({sizes}, {self.X.shape[1]:,} genes, network={self.network}{remarks})"
+        return f"Study({self._sizes}, {self.X.shape[1]:,} genes, network={self.network}{remarks})"
 
 
 def _positions(wanted: Any, names: pd.Index, kind: str) -> NDArray[np.intp] | slice:

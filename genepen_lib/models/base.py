@@ -9,10 +9,18 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, log_expit
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone, is_classifier
-from sklearn.utils import Tags, assert_all_finite, check_array, check_consistent_length
+from sklearn.utils import (
+    Tags,
+    assert_all_finite,
+    check_array,
+    check_consistent_length,
+    estimator_html_repr,
+)
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.multiclass import type_of_target
 from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+
+import genepen_lib as gp
 
 from ..arrays import Floats, Indices
 from ..data.missing import imputed
@@ -21,7 +29,10 @@ from ..data.samples.batches import batch_indicators, centre_batches
 from ..data.samples.covariates import CovariateEncoder
 from ..errors import InputError, examples, suggestion
 from ..stats.metrics import ACCURACIES
+from ..summary import Summary
+from ..wording import counted
 from .documentation import with_inherited_entries
+from .weights import weight_series
 
 
 @dataclass(frozen=True)
@@ -78,6 +89,37 @@ class GeneEstimator(BaseEstimator):
         resized.n_genes = n_genes  # type: ignore[attr-defined]
         return refit(resized)
 
+    def plot(self) -> Any:
+        """The figure of a fitted model's weights or, if it has none, of its genes."""
+        check_is_fitted(self, "selected_genes_")
+        if hasattr(self, "weights_"):
+            return gp.plot.weight_bars(self.weights_).figure
+        return gp.plot_subnetwork(self).figure
+
+    def _repr_html_(self) -> str:
+        """A fitted model shows what it found, and any other its settings."""
+        if not hasattr(self, "selected_genes_"):
+            return estimator_html_repr(self)
+        genes, n_links = self.selected_genes_, len(getattr(self, "link_genes_", ()))
+        facts: dict[str, object] = {
+            "Chosen from": counted(len(self.genes_), "gene"),
+            "Links without a weight": n_links,
+            "Covariates": ", ".join(map(str, self.covariate_encoder_.levels)),
+            "Penalty α": hasattr(self, "alpha_") and f"{self.alpha_:.3g}",
+            "Proved within": hasattr(self, "dual_gap_") and f"{self.dual_gap_:.0e} of the optimum",
+        }
+        table = (
+            self.weights_.reset_index()
+            if hasattr(self, "weights_")
+            else genes.to_frame(name="gene")
+        )
+        return Summary(
+            f"{type(self).__name__} with {counted(len(genes), 'gene')}", facts, table
+        ).html()
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        return {"text/plain": repr(self), "text/html": self._repr_html_()}
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
@@ -110,17 +152,35 @@ class GeneEstimator(BaseEstimator):
         encoded = self.covariate_encoder_.transform(covariates)
         return TrainingData(values, outcome, weights, encoded, batches, names)
 
-    def _new_data(self, X: Any) -> tuple[Floats, Floats]:
-        """Check samples to be scored; return their genes and their encoded covariates."""
+    def _new_data(self, X: Any, used: pd.Index | None = None) -> tuple[Floats, Floats]:
+        """Check samples to be scored; return their genes and their encoded covariates.
+
+        Named columns need only hold the covariates and the genes ``used``, by default the model's.
+        """
         check_is_fitted(self, "covariate_encoder_")
         if not (isinstance(X, pd.DataFrame) and X.columns.equals(self._columns)):
-            if not isinstance(X, pd.DataFrame):
+            if _are_names(self._columns) and _are_names(getattr(X, "columns", None)):
+                used = getattr(self, "selected_genes_", self.genes_) if used is None else used
+                X = self._widened(X, used)
+            elif not isinstance(X, pd.DataFrame):
                 X = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
             validate_data(self, X, reset=False, skip_check_array=True)
-            if isinstance(X, pd.DataFrame) and self._columns is not None:
+            if isinstance(X, pd.DataFrame) and not (
+                self._columns is None or X.columns.equals(self._columns)
+            ):
                 raise InputError("X must have the columns that it had in fit, in the same order.")
         values, _, covariates = self._split_columns(X)
         return values, self.covariate_encoder_.transform(covariates)
+
+    def _widened(self, X: pd.DataFrame, used: pd.Index) -> pd.DataFrame:
+        """With the training columns, of which those that are not needed are left empty."""
+        columns: Any = self._columns
+        needed = columns[columns.isin(used) | ~columns.isin(self.genes_)]
+        if len(absent := needed[~needed.isin(X.columns)]):
+            raise InputError(f"X lacks columns that the model needs: {examples(absent)}.")
+        X = X.loc[:, X.columns.isin(needed)]
+        _refuse_repeats(X.columns)
+        return X.reindex(columns=columns)
 
     def _split_columns(self, X: Any) -> tuple[Floats, pd.Index, pd.DataFrame]:
         wanted = getattr(self, "covariates", None)
@@ -214,7 +274,12 @@ class LinearGeneModel(GeneEstimator):
     Attributes
     ----------
     coef_, intercept_ : the genes' weights and the constant, shaped as in scikit-learn.
+    weights_ : those that are not 0, as a Series by gene; with several classes, by class and gene.
     """
+
+    @property
+    def weights_(self) -> pd.Series:
+        return weight_series(np.atleast_2d(self.coef_), self.genes_, getattr(self, "classes_", ()))
 
     def _scores(self, X: Any) -> Floats:
         values, covariates = self._new_data(X)
@@ -306,9 +371,18 @@ def encode_classes(y: Any) -> tuple[NDArray, Indices]:
     return classes, labels.astype(np.intp)
 
 
+def _are_names(columns: object) -> bool:
+    """Not so the numbers from 0, which a DataFrame gets by default."""
+    return isinstance(columns, pd.Index) and not columns.equals(pd.RangeIndex(len(columns)))
+
+
+def _refuse_repeats(columns: pd.Index) -> None:
+    if not columns.is_unique:
+        raise InputError(f"X has repeated columns: {examples(columns[columns.duplicated()])}.")
+
+
 def _frame_values(X: pd.DataFrame) -> NDArray:
-    if not X.columns.is_unique:
-        raise InputError(f"X has repeated columns: {examples(X.columns[X.columns.duplicated()])}.")
+    _refuse_repeats(X.columns)
     values = X.to_numpy()
     if values.dtype != object:
         return values

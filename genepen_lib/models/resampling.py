@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, check_cv
 from sklearn.utils import check_random_state
 
-from ..checks import check_choice
+from ..checks import check_choice, check_count
 from ..data.outcome import Outcome
 from ..errors import FewerFoldsWarning, InputError
 from ..parallel import run_tasks
@@ -42,6 +42,7 @@ class Resampling:
             rest = partial(np.setdiff1d, np.arange(len(outcome)))
             return cls(outcome, [(rest(rows), rows) for rows in outcome.stratum_rows])
         if isinstance(cv, int | np.integer):
+            check_count("repeats", repeats)
             return cls(outcome, _stratified(outcome, int(cv), repeats, seed))
         y = outcome.codes
         with warnings.catch_warnings():

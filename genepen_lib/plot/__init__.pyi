@@ -20,8 +20,12 @@ from .performance import kaplan_meier as kaplan_meier
 from .performance import performance_figure as performance_figure
 from .replication import connectivity_figure as connectivity_figure
 from .replication import published_errors_figure as published_errors_figure
+from .signature import genes_by_outcome_figure as genes_by_outcome_figure
+from .signature import signature_heat_map as signature_heat_map
 from .simulation_grid import grid_figure as grid_figure
 from .simulation_grid import methods_figure as methods_figure
 from .style import use_style as use_style
 from .validation import cohort_genes_figure as cohort_genes_figure
 from .validation import validation_figure as validation_figure
+from .weights import weight_bars as weight_bars
+from .weights import weight_paths as weight_paths

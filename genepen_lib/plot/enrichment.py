@@ -71,22 +71,27 @@ def _label_points(ax: Axes, points: pd.DataFrame, n_labels: int) -> None:
     """Name the highest points, each on the first side that is free. A crowded one stays bare."""
     ax.figure.draw_without_rendering()  # type: ignore[union-attr]
     radius = 2.5 * ax.figure.dpi / 72
-    taken = [Bbox([xy - radius, xy + radius]) for xy in ax.transData.transform(points)]
+    taken = [
+        Bbox([xy - radius, xy + radius]).padded(radius / 2, 0)
+        for xy in ax.transData.transform(points)
+    ]
     for gene, x, y in points.nlargest(n_labels, "y").itertuples():
         outward = 1 if x >= 0 else -1
         for across, up in ((outward, 0), (-outward, 0), (outward, 1), (0, 1.5), (outward, -1)):
             label = ax.annotate(
                 plain(gene),
                 (x, y),
-                (4.5 * across, 5.5 * up),
+                (5 * across, 5.5 * up),
                 textcoords="offset points",
                 ha={1: "left", 0: "center", -1: "right"}[int(across)],
                 va="center",
                 fontsize=7.5,
                 color=INK,
+                bbox={"facecolor": "white", "alpha": 0.7, "linewidth": 0, "pad": 0.3},
             )
             box = label.get_window_extent()
-            if not box.count_overlaps(taken):
-                taken.append(box)
+            if not box.count_overlaps(taken) and ax.bbox.contains(*box.max):
+                # With a gap, which also allows for a browser's wider font
+                taken.append(box.expanded(1.15, 1).padded(2 * radius, radius / 2))
                 break
             label.remove()

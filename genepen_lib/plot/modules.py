@@ -3,7 +3,6 @@
 import networkx as nx
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
@@ -13,11 +12,11 @@ from ..studies.module_description import ModuleDescription
 from ..studies.modules import ModuleComparison
 from ..wording import STATISTIC_NAMES
 from . import style
+from .heat_map import draw_heat_map
 from .network.figure import subnetwork_figure
 from .style import CASE, CONTROL, INK, WIDTH, plain
 
 MOST_GENES = 90  # What a figure can label.
-LARGEST_Z = 2.5
 
 
 def error_rates_figure(comparison: ModuleComparison) -> Figure:
@@ -53,13 +52,8 @@ def module_heat_map(modules: ModuleDescription, study: Study, ax: Axes | None = 
     ax = style.axes_or_new(ax, (WIDTH, 1.2 + 0.135 * len(shown)))
     z = modules.expression[shown["gene"]].to_numpy()
     order = np.lexsort((np.nan_to_num(z) @ np.sign(shown["score"]), study.y))
-    colours = colormaps[style.DIVERGING].with_extremes(bad="#BBBBBB")
-    image = ax.imshow(z[order].T, colours, aspect="auto", interpolation="none")
-    image.set_clim(-LARGEST_Z, LARGEST_Z)
-    two_inches = min(1.0, 2 * ax.figure.dpi / ax.bbox.height)
-    ax.figure.colorbar(image, ax=ax, label="z-score", extend="both", shrink=two_inches, pad=0.02)
-
-    ax.set_yticks(range(len(shown)), map(plain, shown["gene"]), fontsize=7.5)
+    sizes = {study.control: int((study.y == 0).sum()), study.case: int(study.y.sum())}
+    draw_heat_map(ax, z[order], shown["gene"], sizes)
     for label, is_seed in zip(ax.get_yticklabels(), shown["is_seed"], strict=True):
         label.set_fontweight("bold" if is_seed else "normal")
     counts = shown.groupby("module", sort=False).size()
@@ -70,14 +64,8 @@ def module_heat_map(modules: ModuleDescription, study: Study, ax: Axes | None = 
         middle = end - (count + 1) / 2
         ax.text(1.01, middle, text, transform=ax.get_yaxis_transform(), va="center", size=8)
 
-    controls, n = int((study.y == 0).sum()), len(order)
-    ax.axvline(controls - 0.5, color=INK, lw=1.2)
-    names = f"{plain(study.control)} ({controls})", f"{plain(study.case)} ({n - controls})"
-    ax.set_xticks([(controls - 1) / 2, (controls + n - 1) / 2], names, fontweight="bold")
-    ax.tick_params(length=0, labeltop=True, labelbottom=False)
     for label, colour in zip(ax.get_xticklabels(), (CONTROL, CASE), strict=True):
         label.set_color(colour)
-    ax.spines[:].set_visible(False)
     return ax
 
 

@@ -1,5 +1,6 @@
 """Held-out predictions, drawn as each outcome's readers expect."""
 
+import textwrap
 from typing import Any
 
 import numpy as np
@@ -81,7 +82,9 @@ def _two_classes(performance: Performance) -> Figure:
         own = scores[y == place]
         by_class.scatter(jitter(place, len(own)), own, 16, color, alpha=0.7, lw=0)
         by_class.hlines(np.median(own), place - 0.3, place + 0.3, color)
-    by_class.set_xticks([0, 1], [*map(plain, outcome.names)])
+    by_class.set_xticks(
+        [0, 1], [plain(textwrap.fill(name, 13, max_lines=3)) for name in outcome.names]
+    )
     by_class.set(xlim=(-0.6, 1.6), ylabel="Score", title="Scores by true class")
 
     calibration.vlines(bins["predicted"], bins["low"], bins["high"], PALETTE[0], linewidth=1)

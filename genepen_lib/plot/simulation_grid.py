@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -19,6 +18,7 @@ from .style import (
     label_rows,
     legend_below,
     method_color,
+    new_figure,
     panels,
 )
 
@@ -67,7 +67,7 @@ def methods_figure(summary: pd.DataFrame, metrics: list[str], accuracy: str = "A
 def grid_figure(cells: pd.DataFrame, metric: str, accuracy: str = "AUC") -> Figure:
     """A metric against the effect size, with a panel for each signal and number of samples."""
     signals, sizes = cells["signal"].unique(), sorted(cells["n_samples"].unique())
-    figure = plt.figure(figsize=(WIDTH, 1.2 + 2.1 * len(sizes)), layout="constrained")
+    figure = new_figure((WIDTH, 1.2 + 2.1 * len(sizes)))
     axes = figure.subplots(len(sizes), len(signals), sharex=True, sharey=True, squeeze=False)
     for (row, column), ax in np.ndenumerate(axes):
         shown = (cells["signal"] == signals[column]) & (cells["n_samples"] == sizes[row])

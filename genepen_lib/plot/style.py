@@ -10,8 +10,10 @@ import numpy as np
 from cycler import cycler
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import PlaceHolderLayoutEngine
 
 from ..methods import COVARIATES_ONLY, METHODS, PALETTE, method_label
+from ..wording import printable
 
 UP, DOWN = "#C0392B", "#2166AC"
 CASE, CONTROL = "#D55E00", "#0072B2"
@@ -65,17 +67,30 @@ def method_color(method: str) -> str:
 
 def plain(text: object) -> str:
     """A label that matplotlib draws as it is written, never as a formula."""
-    return str(text).replace("$", r"\$")
+    return printable(str(text)).replace("$", r"\$")
+
+
+class _ShownOnce(Figure):
+    """As a cell's result it leaves pyplot, or Jupyter would show it again when the cell ends."""
+
+    def _repr_html_(self) -> None:
+        plt.close(self)
+
+
+def new_figure(size: tuple[float, float] | None, by_hand: bool = False) -> Figure:
+    """An empty figure of ``size`` inches. Its axes arrange themselves, unless ``by_hand``."""
+    layout: Any = PlaceHolderLayoutEngine(True, False) if by_hand else "constrained"
+    return plt.figure(figsize=size, layout=layout, FigureClass=_ShownOnce)
 
 
 def axes_or_new(ax: Axes | None, size: tuple[float, float] | None = None) -> Axes:
     """``ax``, or the axes of a new figure of ``size`` inches."""
-    return ax or plt.subplots(figsize=size, layout="constrained")[1]
+    return ax or new_figure(size).add_subplot()
 
 
 def panels(count: int, height: float, width: float = WIDTH, **options: Any) -> tuple[Figure, Any]:
     """A figure, and its ``count`` axes side by side."""
-    figure = plt.figure(figsize=(width, height), layout="constrained")
+    figure = new_figure((width, height))
     return figure, figure.subplots(1, count, squeeze=False, **options)[0]
 
 

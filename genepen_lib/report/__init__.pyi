@@ -10,3 +10,4 @@ from .narratives import signature as signature
 from .narratives import simulation_grid as simulation_grid
 from .narratives import validation as validation
 from .page.report import Report as Report
+from .params.in_notebook import checked_parameters as checked_parameters

@@ -15,7 +15,7 @@ from ..arrays import Floats
 from ..data.outcome import Outcome
 from ..data.samples.covariates import CovariateEncoder
 from .calibration import calibration_slope
-from .error_rates import difference_interval
+from .error_rates import difference_interval, error_interval
 from .metrics import ACCURACIES, AUC, ERROR
 
 Row = tuple[Any, ...]  # A measure's name and value and, as far as known, its bounds and p-value
@@ -88,9 +88,12 @@ class Performance:
     def _of_binary(self) -> Iterator[Row]:
         y, probabilities = self.outcome.values, special.expit(self.scores)
         for name, label in ("sensitivity", 1), ("specificity", 0):
-            error, low, high = ERROR.estimate(self.outcome[y == label], self.scores[y == label])
-            yield name, 1 - error, 1 - high, 1 - low
-        yield "calibration_slope", *calibration_slope(y, self.scores)
+            right = 1.0 - ERROR.losses(y, self.scores)[y == label]
+            patients = self.outcome[y == label].patients
+            yield name, right.mean(), *error_interval(right, patients, self.inflation)
+        slope, low, _ = calibration_slope(y, self.scores)
+        margin = (slope - low) * np.sqrt(self.inflation)
+        yield "calibration_slope", slope, slope - margin, slope + margin
         yield "brier", np.mean((probabilities - y) ** 2)
         yield "brier_of_case_share", y.var()
         yield "mean_probability", probabilities.mean()

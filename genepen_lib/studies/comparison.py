@@ -10,8 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from sklearn.metrics import roc_curve
 
+import genepen_lib as gp
+
 from ..data.study import Study
-from ..methods import COVARIATES_ONLY
+from ..methods import COVARIATES_ONLY, method_label
 from ..models.base import LinearGeneModel
 from ..models.resampling import Resampling
 from ..stats.connectivity import largest_component_share
@@ -20,6 +22,8 @@ from ..stats.metrics import ACCURACIES, Accuracy
 from ..stats.performance import corrected_t, score_of_picking_best
 from ..stats.predictions import Performance
 from ..stats.stability import stability_index
+from ..summary import Summarized, Summary
+from ..wording import with_interval
 from .selections import link_columns, selected_columns
 from .tables import score_table, stacked
 
@@ -49,7 +53,7 @@ class FoldResult:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Summarized):
     """Several methods on the same folds. Start with ``summary`` and ``differences``.
 
     Every score comes from the folds. Intervals are 95%. For outcomes other than two classes, the
@@ -78,6 +82,26 @@ class Comparison:
     def __repr__(self) -> str:
         folds = f"{self.resampling.repeats} × {self.resampling.n_folds} folds"
         return f"Comparison({', '.join(self.results)}; {folds})"
+
+    def _summary(self) -> Summary:
+        summary, first = self.summary, method_label(self.gene_methods[0])
+        columns = {
+            "method": summary["method"].map(method_label),
+            f"{self.metric.label} (95% interval)": with_interval(
+                summary[self.metric.columns], "z.2f"
+            ),
+            "genes": summary["final_n_genes"],
+        }
+        facts: dict[str, object] = {
+            "Folds": f"{self.resampling.repeats} × {self.resampling.n_folds}",
+            f"{first}'s genes": "predict" if self.genes_predict else "are not shown to predict",
+            "Clear differences between methods": len(self.clear_differences) or "none",
+        }
+        return Summary("Nested cross-validation", facts, pd.DataFrame(columns))
+
+    def plot(self) -> Any:
+        """The figure of each method's accuracy."""
+        return gp.plot.accuracy_figure(self)
 
     @property
     def metric(self) -> Accuracy:

@@ -19,12 +19,12 @@ from ..data.study import Study
 from ..errors import InputError
 from ..parameter_types import InputFile
 from ..stats.any_difference import any_difference_p_value
-from ..stats.differential import differential_expression
 from ..stats.enrichment import enrich, group_terms, over_representation, set_membership
 from ..stats.set_differences import gene_set_test
 from ..stats.significance import false_discovery_rates
 from ..wording import effect_column
 from .chosen_genes import ChosenGenes
+from .gene_tables import gene_tests
 from .literature import Evidence, as_files, literature_tests
 from .tables import stacked
 
@@ -139,7 +139,7 @@ def differential_tables(
     if second and second.outcome.kind != study.outcome.kind:
         raise InputError(f"The second cohort's outcome must be {study.outcome.kind} too.")
     tables = {
-        name: differential_expression(it.X, it.outcome, it.factors, it.groups)
+        name: gene_tests(it)
         for name, it in {THIS_COHORT: study, SECOND_COHORT: second}.items()
         if it
     }

@@ -1,6 +1,5 @@
 """The genes of final models: their weights, evidence and stability, as a table and a graph."""
 
-from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -10,6 +9,7 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..data.missing import imputed
+from ..data.networks.alignment import aligned_adjacency
 from ..data.networks.network import Network
 from ..data.samples.batches import without_batches
 from ..data.study import Study
@@ -20,12 +20,14 @@ from ..stats.differential import differential_expression, fit_genes
 from ..stats.stability import selection_frequency
 from ..wording import EFFECTS
 from .fitting import fit_on, frozen
-from .selections import linear_weights, link_columns, selected_columns
+from .selections import by_name, selected_columns, selection_of
+
+MOST_GENES_DRAWN = 200
 
 
 def stability_selection(
     study: Study,
-    models: Mapping[str, Any],
+    models: Any,
     subsamples: int = 50,
     seed: int = 0,
     n_jobs: int | None = None,
@@ -35,6 +37,7 @@ def stability_selection(
     The models keep their tuned settings. Halves are stratified, keep patients whole and come in
     complementary pairs (Shah & Samworth 2013), so an odd ``subsamples`` is rounded up.
     """
+    models = by_name(models)
     halves = Resampling.of(study.outcome, 2, -(-subsamples // 2), seed)
     refits = [partial(_select, study, model) for model in models.values()]
     selections = halves.run_each(refits, description="Stability", n_jobs=n_jobs)
@@ -49,26 +52,22 @@ def _select(study: Study, model: Any, half: Rows, _: Rows) -> Rows:
     return selected_columns(fit_on(frozen(model), study, half), study.X.columns)
 
 
-def gene_table(
-    study: Study, models: Mapping[str, Any], frequencies: pd.DataFrame | None = None
-) -> pd.DataFrame:
+def gene_table(study: Study, models: Any, frequencies: pd.DataFrame | None = None) -> pd.DataFrame:
     """One row per model and selected gene, the most influential first.
 
+    ``models`` is a fitted or saved model or a signature, or several by name.
     ``weight`` is the score per unit of expression, and ``standardised_weight`` per standard
     deviation; with several classes, for the ``class`` that the gene marks most.
     ``component`` counts from 1 for the largest. ``link`` marks a gene without a weight
     that joins others. The gene's effect and ``fdr`` come from ``differential_expression``.
     A model that is not linear has no weights, and is left out unless it has ``selected_genes_``.
     """
-    evidence = _evidence(study)
+    evidence = gene_tests(study)
     parts = []
-    for method, model in models.items():
-        weights, columns = linear_weights(model, study.X), selected_columns(model, study.X.columns)
-        if weights is None:
-            if not hasattr(model, "selected_genes_"):
-                continue
-            weights = np.full(len(columns), np.nan)
-        table = gene_rows(study, columns, weights, link_columns(model, study.X.columns), evidence)
+    for method, model in by_name(models).items():
+        if (selection := selection_of(model, study.X)) is None:
+            continue
+        table = gene_rows(study, *selection, evidence)
         if frequencies is not None:
             shares = table["gene"].map(frequencies.get(method, {})).mask(table["link"])
             table.insert(table.columns.get_loc("fdr") + 1, "frequency", shares)
@@ -84,7 +83,7 @@ def gene_rows(
 ) -> pd.DataFrame:
     """One model's rows of ``gene_table``, from the columns of its genes and links."""
     if evidence is None:
-        evidence = _evidence(study)
+        evidence = gene_tests(study)
     by_part = np.pad(weights if weights.ndim > 1 else weights[:, None], ((0, len(links)), (0, 0)))
     columns, marked = np.append(genes, links), np.nan_to_num(np.abs(by_part)).argmax(axis=1)
     weights = by_part[np.arange(len(columns)), marked]
@@ -100,7 +99,8 @@ def gene_rows(
             table[f"weight_{names[k]}"] = by_part[:, k]
             if (own := marked == k).any() and part.is_informative:
                 traits = part, study.factors, study.groups
-                table.loc[own, effect] = fit_genes(study.X.iloc[:, columns[own]], *traits)[0][0]
+                changes = fit_genes(study.X.iloc[:, columns[own]], *traits)[0][0]
+                table.loc[own, effect] = changes * study.unit
     table = table.sort_values("standardised_weight", key=lambda w: -w.abs(), kind="stable")
     ranked = columns[table.index]
     if study.network is None:
@@ -114,8 +114,11 @@ def gene_rows(
     return table.reset_index(drop=True)
 
 
-def _evidence(study: Study) -> pd.DataFrame:
-    return differential_expression(study.X, study.outcome, study.factors, study.groups)
+def gene_tests(study: Study) -> pd.DataFrame:
+    """The study's ``differential_expression``, with changes on the log scale."""
+    table = differential_expression(study.X, study.outcome, study.factors, study.groups)
+    table[table.columns.intersection(["log_fold_change", "slope"])] *= study.unit
+    return table
 
 
 def subnetwork_graph(genes: pd.DataFrame, network: Network | None) -> nx.Graph:
@@ -127,3 +130,27 @@ def subnetwork_graph(genes: pd.DataFrame, network: Network | None) -> nx.Graph:
         # Cytoscape cannot read "nan", so an unknown value is left out.
         graph.add_node(row.pop("gene"), **{k: v for k, v in row.items() if pd.notna(v)})
     return graph
+
+
+def as_graph(drawn: Any) -> nx.Graph:
+    """A graph as it is; a signature's; or a fitted model's largest weights on its own network."""
+    if isinstance(drawn, nx.Graph):
+        return drawn
+    if hasattr(drawn, "study"):
+        return subnetwork_graph(drawn.table.head(MOST_GENES_DRAWN), drawn.study.network)
+    if not hasattr(drawn, "selected_genes_"):
+        raise InputError(
+            f"A subnetwork needs a graph, a signature or a fitted model, not {drawn!r}."
+        )
+    weights = getattr(drawn, "weights_", pd.Series(0.0, drawn.selected_genes_))
+    largest = weights.sort_values(key=abs, ascending=False, kind="stable")
+    largest = largest.groupby(level=-1, sort=False).first().head(MOST_GENES_DRAWN)
+    links = getattr(drawn, "link_genes_", largest.index[:0])
+    genes = pd.DataFrame({"gene": largest.index.append(links), "link": False})
+    genes["link"], genes["model_weight"] = genes["gene"].isin(links), genes["gene"].map(largest)
+    network = getattr(getattr(drawn, "estimator", drawn), "network", None)
+    if network is not None:  # As the model matched it: by name, or else by position
+        names = drawn.genes_ if drawn._columns is not None else None
+        adjacency = aligned_adjacency(network, names, len(drawn.genes_))
+        network = Network(drawn.genes_, adjacency)
+    return subnetwork_graph(genes, network)

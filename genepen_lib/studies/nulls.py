@@ -125,15 +125,13 @@ def did_network_help(
     refit: Callable[..., Refits] = partial(Refits, n_genes=n_genes, **settings)
     refits = refit(study, resampling=Resampling.of(study.outcome, folds, seed=seed).checked())
     streams = np.random.SeedSequence(seed).spawn(3)
+    rewired, random_genes = streams[0].spawn(rewirings), streams[1].spawn(random_sets)
+    draw = partial(run_tasks, n_jobs=n_jobs, per_task=_FITS_PER_TASK)
     scores = {
         "real": [refits.on_network(refits.adjacency)],
         "no_network": [refits.on_network(None)],
-        "rewired": _draw(
-            partial(_on_rewired, refits), streams[0].spawn(rewirings), "Rewired networks", n_jobs
-        ),
-        "random_genes": _draw(
-            partial(_on_random_genes, refits), streams[1].spawn(random_sets), "Random genes", n_jobs
-        ),
+        "rewired": draw(partial(_on_rewired, refits), rewired, "Rewired networks"),
+        "random_genes": draw(partial(_on_random_genes, refits), random_genes, "Random genes"),
     }
     folds = folds if isinstance(folds, str) else refits.resampling.n_folds
     shuffled = partial(_on_permuted_labels, study, refit, folds)
@@ -185,17 +183,6 @@ def compare_refits(
         n_folds=resampling.n_folds,
         by_cohort=resampling.leaves_cohorts_out,
     )
-
-
-def _draw(
-    fit: Callable[[np.random.SeedSequence], Floats],
-    seeds: list[np.random.SeedSequence],
-    description: str,
-    n_jobs: int | None,
-) -> list[Floats]:
-    batches = [seeds[at : at + _FITS_PER_TASK] for at in range(0, len(seeds), _FITS_PER_TASK)]
-    results = run_tasks(partial(run_tasks, fit), batches, description, n_jobs)
-    return [scores for batch in results for scores in batch]
 
 
 def _on_rewired(refits: Refits, seed: np.random.SeedSequence) -> Floats:

@@ -1,5 +1,6 @@
 """Which genes a fitted classifier uses, as it is and when held to a given number of genes."""
 
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,8 @@ from numpy.typing import NDArray
 from sklearn.pipeline import Pipeline
 
 from ..data.study import Study
+from ..errors import InputError, examples
+from ..models.saved.saved_model import SavedModel
 from .fitting import ALL_ROWS, Rows, fit_on, model_scores
 
 
@@ -16,6 +19,29 @@ def at_size(model: Any, n_genes: int, study: Study, train: Rows = ALL_ROWS) -> A
     """A model that was fitted on ``train``, as near to ``n_genes`` genes as it can get, or None."""
     resize = getattr(model, "at_size", None)
     return resize and resize(n_genes, partial(fit_on, study=study, rows=train))
+
+
+def by_name(models: Any) -> Mapping[str, Any]:
+    """Several models as they are, and a single one under the name of its class."""
+    return models if isinstance(models, Mapping) else {type(models).__name__: models}
+
+
+def selection_of(model: Any, X: pd.DataFrame) -> tuple[Any, NDArray[np.float64], Any] | None:
+    """The columns of a model's genes, their weights, and the columns of its links.
+
+    It may be fitted, saved or a signature. None if it neither is linear nor selects genes.
+    """
+    if isinstance(saved := getattr(model, "model", model), SavedModel):
+        names, weights = X.columns.astype(str), saved.weights_by_score
+        if len(unknown := weights.index.difference(names)):
+            raise InputError(f"The study lacks the model's genes {examples(unknown)}.")
+        links = X.columns.get_indexer(getattr(model, "links", []))
+        return names.get_indexer(weights.index), weights.to_numpy(), links[links >= 0]
+    columns, found = selected_columns(model, X.columns), linear_weights(model, X)
+    if found is None and not hasattr(model, "selected_genes_"):
+        return None
+    found = np.full(len(columns), np.nan) if found is None else found
+    return columns, found, link_columns(model, X.columns)
 
 
 def selected_columns(model: Any, genes: pd.Index) -> NDArray[np.intp]:
@@ -30,7 +56,9 @@ def selected_columns(model: Any, genes: pd.Index) -> NDArray[np.intp]:
         names = _own_names(model, names)[model.genes_.get_indexer(model.selected_genes_)]
     elif np.shape(getattr(model, "coef_", ()))[-1] == len(names):
         names = names[np.atleast_2d(model.coef_).any(axis=0)]
-    return np.sort(genes.get_indexer(names))
+    if (columns := genes.get_indexer(names)).min(initial=0) < 0:
+        raise InputError(f"The study lacks the model's genes {examples(names[columns < 0])}.")
+    return np.sort(columns)
 
 
 def link_columns(model: Any, genes: pd.Index) -> NDArray[np.intp]:

@@ -21,17 +21,18 @@ from ..methods import CONNECTED, find_method
 from ..models.saved.format import parse_model
 from ..models.saved.saved_model import Prediction, SavedModel
 from ..models.saved.saving import as_saved_model
+from ..summary import Summarized, Summary
+from ..wording import EFFECT_LABELS, counted
 from .fitting import check_settings, fit_on, make_estimator, settings_of
-from .gene_tables import gene_rows, subnetwork_graph
-from .selections import link_columns
+from .gene_tables import MOST_GENES_DRAWN, gene_rows, subnetwork_graph
+from .selections import link_columns, selection_of
 
 MODEL_FILE, RECIPE_FILE = "model.json", "recipe.json"
-MOST_GENES_DRAWN = 200
 LEARNT = ("network_weight", "variance_power", "correlation")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Signature:
+class Signature(Summarized):
     """A gene list with its weights. See ``find_signature``.
 
     Attributes
@@ -55,12 +56,30 @@ class Signature:
         genes = f"{len(self.genes)} genes and {len(self.links)} links"
         return f"Signature({self.method}, {genes}: {examples(self.genes)})"
 
+    def _summary(self) -> Summary:
+        study, links = self.study, counted(len(self.links), "link")
+        joined = f"{self.joined_share:.0%} of the genes, with {links}"
+        facts: dict[str, object] = {
+            "Method": gp.method_label(self.method),
+            "Chosen from": f"{study.X.shape[1]:,} genes in {len(study.X):,} samples",
+            "A high score points to": study.outcome.kind != "multiclass" and study.case,
+            "Joined in the network": study.network and len(self.genes) > 1 and joined,
+        }
+        shown = self.table[~self.table["link"]].filter(
+            ["gene", "class", "weight", *EFFECT_LABELS, "fdr"]
+        )
+        return Summary(f"Signature of {counted(len(self.genes), 'gene')}", facts, shown)
+
     @cached_property
     def table(self) -> pd.DataFrame:
         """A row for each gene and link, the weightiest first, as in ``gene_table``."""
-        names, weights = self.study.X.columns, self.model.weights
-        columns = names.astype(str).get_indexer(weights.index)
-        return gene_rows(self.study, columns, weights.to_numpy(), names.get_indexer(self.links))
+        selection: Any = selection_of(self, self.study.X)
+        return gene_rows(self.study, *selection)
+
+    @property
+    def weights(self) -> pd.Series:
+        """As the model's: the score per unit of each gene's expression."""
+        return self.model.weights
 
     @property
     def genes(self) -> pd.Index:
@@ -91,9 +110,8 @@ class Signature:
 
     def plot(self) -> Any:
         """The subnetwork's figure. A very large signature shows its largest weights."""
-        drawn = subnetwork_graph(self.table.head(MOST_GENES_DRAWN), self.study.network)
         cut = f"The {MOST_GENES_DRAWN} largest weights" * (len(self.table) > MOST_GENES_DRAWN)
-        return gp.plot.subnetwork_figure({cut or gp.method_label(self.method): drawn})
+        return gp.plot.subnetwork_figure({cut or gp.method_label(self.method): self})
 
     def save_recipe(self, path: str | PathLike[str]) -> None:
         """Write what ``from_folder`` needs beside the model."""

@@ -9,20 +9,19 @@ from genepen_lib.report.params.schema import find_notebooks
 from genepen_lib.report.params.yaml_text import parse_yaml, read_parameter_file
 
 
-def test_the_commented_values_are_the_defaults(workspace):
-    def plan(text, only=()):
-        return make_plan("", parse_yaml(text, ""), Checker(folder), find_notebooks(folder), only)
+def test_the_draft_runs_as_it_is_and_with_every_step(workspace):
+    def plan(text):
+        return make_plan("", parse_yaml(text, ""), Checker(None), find_notebooks(folder))
 
     folder = workspace.folder / "new"
     assert workspace.command("init", folder).exit_code == 0
     text = (folder / "params.yaml").read_text()
-    notebook = plan(text).notebooks["cross_validation"]
-    assert notebook.path == find_notebooks()["cross_validation"]
+    assert list(plan(text).sections) == ["signature", "cross_validation"]
     assert [path.name for path in folder.iterdir()] == ["params.yaml"]
-    top, start, sections = text.partition("\ncross_")
-    uncommented = plan(top + start + re.sub(r"(?m)^(# )?(  )?(# )?", r"\2", sections))
-    assert {"modules", "enrichment"} < set(uncommented.sections)
-    assert uncommented.sections == plan(text, list(uncommented.sections)).sections
+    assert re.findall(r"(?m)^# (\d)\.", text) == [*"123456"]
+    assert "simulation" not in text and "replication" not in text
+    every_step = re.sub(r"(?m)^data: simulated.*|^# (?=[a-z ])|(?<=^  )# ", "", text)
+    assert [*plan(every_step).sections][2:] == ["validation", "enrichment", "modules"]
 
 
 def test_nothing_is_overwritten(workspace):

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 
 from ...errors import InputError
 from ...parameter_types import InputFile
+from ...running import progress_stream
 
 if TYPE_CHECKING:
     import requests
@@ -143,7 +144,9 @@ def _download(url: str, target: Path) -> None:
     from tqdm import tqdm
 
     # pooch sets the total; it takes a bar without one for no bar.
-    progress = tqdm(desc=url.rpartition("/")[2], total=1, unit="B", unit_scale=True)
+    progress = tqdm(
+        desc=url.rpartition("/")[2], total=1, unit="B", unit_scale=True, file=progress_stream()
+    )
     downloader = _pooch().HTTPDownloader(
         progressbar=progress,
         chunk_size=2**16,

@@ -18,6 +18,7 @@ from typing import IO, Any
 
 from ...errors import InputError, examples, suggestion
 from ...parameter_types import InputFile
+from ...running import RUN_VARIABLE
 from .downloads import checksum, local_path, resolve
 
 MAX_FILE_BYTES = 8 * 2**30
@@ -33,9 +34,6 @@ CHUNK_BYTES = 2**23
 files_opened: set[Path] = set()
 # Where an earlier report's files wait, by their former place, in case they are read after all.
 files_set_aside: dict[Path, Path] = {}
-# Set in the kernels of a run. In a verification it is JSON that lists all that they may read:
-# inputs by path, and other files by name and checksum.
-RUN_VARIABLE = "GENEPEN_RUN"
 
 
 class NotRecorded(InputError):

@@ -15,6 +15,7 @@ from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
 from ...errors import InputError, examples
+from ...running import progress_stream
 from ..io.downloads import cache_folder
 from .mentions import is_word_like
 from .tables import count_table, disease_terms
@@ -90,7 +91,7 @@ class PubMed:
         if not n_documents:
             raise InputError(f"PubMed did not give its number of articles. {_OFFLINE_CHOICES}")
         n_gene, n_both = {}, {}
-        for gene in tqdm(list(genes), desc="PubMed counts", unit="gene", delay=2):
+        for gene in tqdm([*genes], "PubMed counts", unit="gene", delay=2, file=progress_stream()):
             query = self._any_of(_gene_phrases(gene, (names or {}).get(gene)))
             n_gene[gene] = self.count(query) if query else 0
             n_both[gene] = n_gene[gene] and self.count(f"({query}) AND ({any_disease})")

@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -11,21 +11,24 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import linalg, sparse
 
+import genepen_lib as gp
+
 from ...arrays import Indices
 from ...data.missing import imputed
-from ...errors import SeparationWarning
+from ...errors import SeparationWarning, examples
 from ...solvers.glm.design import Design, make_design
 from ...solvers.glm.loss import COX, LOGISTIC, SQUARED
 from ...solvers.glm.path import PathSolution, largest_alpha, null_residuals
 from ...solvers.glm.penalties import elastic_net_penalty
 from ...solvers.glm.quadratic import Penalty
+from ...summary import SHOWN_ROWS, Summarized, Summary
 from ..base import Floats, GeneEstimator, TrainingData
 
 _LOSSES = {"binary": LOGISTIC, "continuous": SQUARED, "survival": COX}
 
 
-@dataclass(frozen=True, eq=False)
-class RegularizationPath:
+@dataclass(frozen=True, eq=False, repr=False)
+class RegularizationPath(Summarized):
     """One model per α, from the largest α down, on the input's scale.
 
     Attributes
@@ -38,14 +41,33 @@ class RegularizationPath:
     """
 
     alphas: Floats
-    sparse_coefs: sparse.csr_array = field(repr=False)
-    intercepts: Floats = field(repr=False)
-    covariate_coefs: Floats = field(repr=False)
-    dual_gaps: Floats = field(repr=False)
-    n_iter: NDArray[np.int64] = field(repr=False)
-    gene_means: Floats = field(repr=False)
-    gene_scales: Floats = field(repr=False)
-    _reader: GeneEstimator = field(repr=False)  # Knows the training columns.
+    sparse_coefs: sparse.csr_array
+    intercepts: Floats
+    covariate_coefs: Floats
+    dual_gaps: Floats
+    n_iter: NDArray[np.int64]
+    gene_means: Floats
+    gene_scales: Floats
+    _reader: GeneEstimator  # Knows the training columns.
+
+    def __repr__(self) -> str:
+        return f"RegularizationPath({len(self.alphas)} alphas, up to {self.n_genes.max():,} genes)"
+
+    def _summary(self) -> Summary:
+        steps = np.unique(np.linspace(0, len(self.alphas) - 1, SHOWN_ROWS // 2).round().astype(int))
+        table = pd.DataFrame(
+            {"step": steps, "alpha": self.alphas[steps], "genes": self.n_genes[steps]}
+        )
+        facts: dict[str, object] = {
+            "Penalties": f"{len(self.alphas)} values of α",
+            "First genes to enter": examples(self.genes[pd.unique(self.sparse_coefs.indices)]),
+            "Proved within": f"{self.dual_gaps.max():.0e} of each optimum",
+        }
+        return Summary(f"Path of {type(self._reader).__name__}", facts, table)
+
+    def plot(self) -> Any:
+        """The figure of each gene's weight along the path."""
+        return gp.plot.weight_paths(self).figure
 
     @cached_property
     def coefs(self) -> Floats:
@@ -62,7 +84,7 @@ class RegularizationPath:
 
     def decision_function(self, X: Any) -> Floats:
         """Log odds, log hazard ratios or predicted values, samples × α."""
-        return self.scores(*self._reader._new_data(X))
+        return self.scores(*self._reader._new_data(X, self.genes[self.sparse_coefs.indices]))
 
     def scores(self, values: Floats, covariates: Floats) -> Floats:
         """``decision_function`` for checked arrays of genes and encoded covariates."""

@@ -10,10 +10,15 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.special import expit
 
+import genepen_lib as gp
+
 from ...data.io.writing import write_text
 from ...data.missing import imputed
 from ...errors import InputError, examples
 from ...stats.class_probabilities import log_probabilities
+from ...summary import Summarized, Summary
+from ...wording import counted
+from ..weights import equation, weight_series
 from .format import ModelFile, ModelGene
 from .training_profile import MIN_COHORT, Floats, TrainingProfile, far_from_cohort
 
@@ -48,7 +53,7 @@ class Prediction:
     notes: tuple[str, ...]
 
 
-class SavedModel:
+class SavedModel(Summarized):
     """A fitted linear model, with what it takes to apply it safely. See ``load_model``.
 
     Attributes
@@ -179,10 +184,39 @@ class SavedModel:
         return pd.Series(names[np.abs(self._rules[0]).argmax(axis=1)], self.genes.index)
 
     @property
-    def weights(self) -> pd.DataFrame:
+    def weights_by_score(self) -> pd.DataFrame:
         """Genes × scores: one column, or one for each class."""
         names = [it.name for it in self.record.classes] or ["weight"]
         return pd.DataFrame(self._rules[0], self.genes.index, names)
+
+    @property
+    def weights(self) -> pd.Series:
+        """The score per unit of expression, by gene; with several classes, by class and gene."""
+        table = self.weights_by_score
+        return weight_series(table.to_numpy().T, table.index, table.columns)
+
+    @property
+    def equations(self) -> list[str]:
+        """The score, or each class's log odds against the rest, in the prepared values."""
+        genes, covariates, intercepts = self._rules
+        terms = [*self.genes.index, *self.record.covariates.means]
+        weights = pd.DataFrame(np.vstack([genes, covariates]), terms)
+        scores = [f"score of {it.name}" for it in self.record.classes] or ["score"]
+        return [equation(score, intercepts[k], weights[k]) for k, score in enumerate(scores)]
+
+    def plot(self) -> Any:
+        """The figure of its weights."""
+        return gp.plot.weight_bars(self.weights).figure
+
+    def _summary(self) -> Summary:
+        record, sizes = self.record, self.record.training
+        facts: dict[str, object] = {
+            "Fitted to": counted(sizes.n_cases + sizes.n_controls, "sample"),
+            "A high score points to": not record.classes and record.case,
+            "Covariates": ", ".join(record.covariates.levels),
+        }
+        title = f"Saved {record.method} with {counted(len(self.genes), 'gene')}"
+        return Summary(title, facts, self.weights.reset_index())
 
     def _stored_columns(self, X: pd.DataFrame) -> Floats:
         if not isinstance(X, pd.DataFrame) or X.empty:

@@ -11,7 +11,8 @@ from matplotlib.font_manager import FontProperties, findfont, get_font
 from numpy.typing import NDArray
 from scipy import sparse
 
-from ...wording import effect_column
+from ...errors import InputError
+from ...wording import EFFECT_LABELS, effect_column, listed, printable
 from ..style import DOWN, INK, MUTED, UP
 from .layout import Layout, arrange
 
@@ -49,7 +50,13 @@ class GeneDrawing:
 
 def effect_of(graphs: Iterable[nx.Graph]) -> str:
     """The nodes' attribute that gives their colour."""
-    return effect_column(key for graph in graphs for _, it in graph.nodes(data=True) for key in it)
+    keys = {key for graph in graphs for _, it in graph.nodes(data=True) for key in it}
+    if len(effects := sorted(keys & EFFECT_LABELS.keys())) > 1:
+        raise InputError(
+            f"One colour scale cannot show {listed(map(EFFECT_LABELS.get, effects))}. For a "
+            "model's fold changes, draw subnetwork_graph(gene_table(study, model), study.network)."
+        )
+    return effect_column(effects)
 
 
 def colour_limit(graphs: Collection[nx.Graph]) -> float:
@@ -78,7 +85,7 @@ def draw_genes(graph: nx.Graph, width: float, limit: float) -> GeneDrawing:
     significant = (genes["fdr"] < FDR_LEVEL) & ~genes["link"]
     genes["border"] = np.where(significant, INK, np.where(genes["link"], EDGE, OUTLINE))
     genes["border_width"] = np.where(significant, 1.5, np.where(genes["link"], 0.9, 0.5))
-    genes["label"] = [_shortened(str(gene)) for gene in genes.index]
+    genes["label"] = [_shortened(printable(str(gene))) for gene in genes.index]
     genes["dial_room"] = DIAL_ROOM * genes["frequency"].notna()
 
     widths = _text_widths(genes["label"]) + genes["dial_room"].to_numpy() + 9

@@ -7,7 +7,6 @@ Nodes may carry an effect such as ``log_fold_change`` (fill), ``fdr`` (a dark bo
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import matplotlib.pyplot as plt
 import networkx as nx
 import numpy as np
 from matplotlib.axes import Axes
@@ -18,8 +17,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, FancyBboxPatch, Patch, Wedge
 from matplotlib.transforms import Affine2D, ScaledTranslation
 
+from ...studies.gene_tables import as_graph
 from ...wording import EFFECT_LABELS, counted
-from ..style import INK, WIDTH
+from ..style import INK, WIDTH, new_figure
 from .drawing import (
     DIAL_RADIUS,
     EDGE,
@@ -37,11 +37,13 @@ MARGIN, GUTTER, TITLE_HEIGHT, KEY_HEIGHT = 6.0, 26.0, 42.0, 52.0
 MOST_BESIDE_ANOTHER = 75  # Genes in a panel; an isolated one takes half the room
 
 
-def plot_subnetwork(graph: nx.Graph, ax: Axes | None = None, limit: float | None = None) -> Axes:
+def plot_subnetwork(graph: Any, ax: Axes | None = None, limit: float | None = None) -> Axes:
     """Draw one subnetwork, shrunk if ``ax`` is too small; without ``ax``, in a figure that fits.
 
-    ``limit`` is the log fold change of the darkest colour.
+    ``graph`` is a NetworkX graph, a signature or a fitted model, whose genes are then coloured by
+    their weights. ``limit`` is the effect, such as the log fold change, of the darkest colour.
     """
+    graph = as_graph(graph)
     if ax is None:
         return subnetwork_figure({"": graph}, width=7.0, limit=limit).axes[0]
     width, height = np.array([ax.bbox.width, ax.bbox.height]) * 72 / ax.figure.dpi
@@ -51,7 +53,7 @@ def plot_subnetwork(graph: nx.Graph, ax: Axes | None = None, limit: float | None
 
 
 def subnetwork_figure(
-    graphs: Mapping[str, nx.Graph],
+    graphs: Mapping[str, Any],
     width: float = WIDTH,
     limit: float | None = None,
     quantity: str | None = None,
@@ -61,6 +63,7 @@ def subnetwork_figure(
     They stand side by side in ``width`` inches or, when large, one above the other. Labels keep
     their size whatever the number of genes. ``quantity`` names the colour scale.
     """
+    graphs = {title: as_graph(graph) for title, graph in graphs.items()}
     limit = limit or colour_limit(graphs.values())
     room = 72 * width - 2 * MARGIN
     loads = np.array([sum(1 if edges else 0.5 for _, edges in g.degree) for g in graphs.values()])
@@ -75,7 +78,7 @@ def subnetwork_figure(
     steps = heights + TITLE_HEIGHT + 16
     total = KEY_HEIGHT + (steps.sum() if stacked else steps.max())
 
-    figure = plt.figure(figsize=(width, total / 72), layout="none")
+    figure = new_figure((width, total / 72), by_hand=True)
     left, top = MARGIN, 0.0
     for index, (title, graph) in enumerate(graphs.items()):
         box = left, total - top - TITLE_HEIGHT - heights[index], widths[index], heights[index]

@@ -9,13 +9,16 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 from jinja2 import Environment, FileSystemLoader
+from matplotlib.colors import to_hex
 
+from ...studies.gene_tables import as_graph
+from ...studies.selections import by_name
 from ...wording import EFFECT_LABELS
 from . import drawing as gene_drawing
-from .drawing import colour_limit, draw_genes
+from .drawing import FOLD_CHANGE_COLOURS, colour_limit, draw_genes, effect_of
 from .figure import describe_connectivity
 
-HEIGHT = 560  # Of the frame, in pixels
+HEIGHT = 600  # Of the frame, in pixels
 DETAILS = {
     "class": "Marks {}",
     **{name: label + ": {:+.3g}" for name, label in EFFECT_LABELS.items()},
@@ -26,17 +29,27 @@ DETAILS = {
 }
 
 
-def network_view(graphs: Mapping[str, nx.Graph]) -> str:
+def network_view(graphs: Any) -> str:
     """HTML for a frame with a tab per titled graph: hover for details, zoom, pan and search.
 
+    ``graphs`` may also be one graph, signature or fitted model, or hold such.
     Show it with ``IPython.display.HTML`` or ``Report.html``. The frame is sandboxed, so its
     script cannot reach the page around it.
     """
+    graphs = {title: as_graph(graph) for title, graph in by_name(graphs).items()}
     limit = colour_limit(graphs.values())
     panels = [_panel(title, graph, limit) for title, graph in graphs.items()]
     loader = FileSystemLoader(Path(__file__).parent / "templates")
     environment = Environment(loader=loader, autoescape=True, trim_blocks=True)
-    page = environment.get_template("network_view.html").render(panels=panels, look=gene_drawing)
+    nodes = [values for graph in graphs.values() for _, values in graph.nodes(data=True)]
+    key = {
+        "quantity": EFFECT_LABELS[effect_of(graphs.values())],
+        "limit": limit,
+        "colours": [*map(to_hex, FOLD_CHANGE_COLOURS(np.linspace(0, 1, 5)))],
+        "marks": {name for values in nodes for name, value in values.items() if value},
+    }
+    template = environment.get_template("network_view.html")
+    page = template.render(panels=panels, key=key, look=gene_drawing)
     return (
         f'<div><iframe sandbox="allow-scripts" title="Interactive subnetwork" '
         f'style="width:100%;height:{HEIGHT}px;border:1px solid #d5d9de;border-radius:6px" '

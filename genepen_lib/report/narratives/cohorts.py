@@ -37,6 +37,15 @@ def findings(
     ]
 
 
+def answers(result: LeftOutCohorts, nulls: NetworkNulls | None = None) -> dict[str, list[str]]:
+    """For the front page."""
+    where = f"in the {len(result.summary)} cohorts, when it was made anew without each in turn"
+    return {
+        "accuracy": [accuracy_findings(result.accuracy, where)],
+        "network": [of_nulls.answer(nulls)] if nulls else [],
+    }
+
+
 def accuracy_findings(accuracy: AcrossCohorts, where: str, subject: str = "The signature") -> str:
     """The verdict over the cohorts, then those in which it differs."""
     overall, table = accuracy.overall, accuracy.table

@@ -9,9 +9,8 @@ from ...data.study import Study
 from ...methods import CONNECTED, COVARIATES_ONLY, method_label
 from ...studies.comparison import Comparison
 from ...studies.fitting import settings_of
-from ...studies.gene_tables import subnetwork_graph
+from ...studies.gene_tables import MOST_GENES_DRAWN, subnetwork_graph
 from ...studies.nulls import NetworkNulls
-from ...studies.signature import MOST_GENES_DRAWN
 from ...wording import EFFECT_LABELS, counted, listed, with_interval, without_covariates
 from . import nulls as of_nulls
 from . import outcomes as of_outcomes
@@ -39,10 +38,41 @@ def findings(
     return [" ".join(sentences) for sentences in parts]
 
 
-def _accuracy(comparison: Comparison) -> Iterator[str]:
+def answers(comparison: Comparison, nulls: NetworkNulls | None = None) -> dict[str, list[str]]:
+    """For the front page, about the signature alone."""
+    own = [*_accuracy(comparison, alone=True), comparison.metric.meaning]
+    if comparison.study.outcome.kind == "binary":
+        own += _own_measures(comparison)
+    if comparison.study.covariates is not None:
+        names = listed(comparison.study.covariates.columns)
+        adds = comparison.beats_covariates[comparison.gene_methods[0]]
+        own.append(f"The genes {'add' if adds else 'are not shown to add'} to {names}.")
+    return {
+        "accuracy": [" ".join(["In samples of this study that were held out,", *own])],
+        "network": [of_nulls.answer(nulls)] if nulls else [],
+    }
+
+
+def about_performance(comparison: Comparison) -> str:
+    """What the figure and the measures of the reference's held-out predictions rest on."""
+    text = (
+        "Each sample is scored once, by the model of the first draw of the folds that left it out. "
+        f"So the {comparison.metric.label} may differ from the mean over all folds above."
+    )
+    return text + (not _is_calibrated(comparison)) * (
+        " These are the method's own scores. Its saved model is rescaled to give probabilities, so "
+        "the calibration here does not apply to that."
+    )
+
+
+def _is_calibrated(comparison: Comparison) -> bool:
+    return hasattr(comparison.models[comparison.gene_methods[0]], "calibration_factor_")
+
+
+def _accuracy(comparison: Comparison, alone: bool = False) -> Iterator[str]:
     study, summary = comparison.study, comparison.summary.set_index("method")
     metric, (verb, target, *_) = comparison.metric, of_outcomes.words(study.outcome)
-    for position, method in enumerate(comparison.featured_methods):
+    for position, method in enumerate(comparison.featured_methods[: 1 if alone else None]):
         (value, low, high), label = summary.loc[method, metric.columns], method_label(method)
         doubtful = not comparison.beats_chance[method]
         interval = f"{low:z.2f} to {high:z.2f}"
@@ -51,6 +81,7 @@ def _accuracy(comparison: Comparison) -> Iterator[str]:
             yield f"For comparison, {label} reaches {value:z.2f} ({interval}){doubt}."
             continue
         label = f"The signature's method, {label}," if comparison.has_signature else label
+        label = "it" if alone else label
         if method not in _unadjusted(comparison) and study.covariates is not None:
             label = label.rstrip(",") + ", together with the covariates,"
         level = (value - metric.lowest) / (1 - metric.lowest)  # On the scale of an AUC
@@ -63,9 +94,13 @@ def _accuracy(comparison: Comparison) -> Iterator[str]:
             how = next(word for least, word in quality.items() if level >= least)
             verdict = f"{verb}s {target} {how}"
         figures = of_outcomes.estimate(study.outcome, value, low, high)
-        yield f"{label} {verdict} in samples it had not seen: {figures}."
+        yield (
+            f"{label} {verdict}: {figures}."
+            if alone
+            else f"{label} {verdict} in samples it had not seen: {figures}."
+        )
     if not comparison.genes_predict:
-        whose = f"{method_label(comparison.gene_methods[0])}'s"
+        whose = "Its" if alone else f"{method_label(comparison.gene_methods[0])}'s"
         yield f"{whose} genes are not shown to predict: they are leads at best, not biomarkers."
     if study.outcome.most_folds < FEW_SAMPLES:
         yield f"With only {study.outcome.size_text}, every figure here is rough."
@@ -74,6 +109,8 @@ def _accuracy(comparison: Comparison) -> Iterator[str]:
 def _own_measures(comparison: Comparison) -> Iterator[str]:
     if comparison.study.outcome.kind != "binary":
         yield of_outcomes.findings(comparison.performance, comparison.genes_predict)
+    elif comparison.genes_predict:
+        yield of_outcomes.calls(comparison.performance)
 
 
 def _unadjusted(comparison: Comparison) -> list[str]:

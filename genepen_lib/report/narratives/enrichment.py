@@ -17,7 +17,7 @@ from ...studies.enrichment import (
     SetTests,
 )
 from ...studies.tables import stacked
-from ...wording import counted, listed, p_text, without_covariates
+from ...wording import EFFECT_LABELS, counted, listed, p_text, without_covariates
 from . import literature
 from .outcomes import words
 
@@ -93,6 +93,42 @@ def findings(result: Enrichment) -> list[str]:
         _terms(collection, sets, fdr, result.study.outcome) for collection in sets.on_all_genes
     ]
     return sentences + literature.findings(result)
+
+
+def answers(result: Enrichment) -> dict[str, list[str]]:
+    """For the front page, if the genes are the signature's."""
+    if not result.classes_differ:
+        return {
+            "meaning": [
+                "Nothing can be said: over all genes, the outcomes do not differ clearly more than "
+                "with shuffled labels."
+            ]
+        }
+    said = []
+    for collection in result.sets.on_all_genes:
+        terms = result.sets.terms[collection, WHOLE].query("fdr < @result.fdr")
+        named = [
+            f"{term.gene_set} ({counted(term.overlap, 'gene')})"
+            for term in leading_terms(terms).head(TERMS_PER_PART).itertuples()
+        ]
+        said.append(
+            f"These pathways or gene sets ({collection}) follow the outcome, and hold more of the "
+            f"signature's genes than chance would give: {'; '.join(named)}."
+            if named
+            else f"No pathway or gene set ({collection}) both follows the outcome and holds "
+            "clearly more of the signature's genes than chance would give."
+        )
+    n_differential = result.findings.query("kind == 'differential genes'")["count"].item()
+    said.append(
+        f"Tested one by one, {n_differential} of its {len(result.chosen.genes)} genes clearly "
+        "follow the outcome, allowing for the number of genes tested."
+    )
+    return {"meaning": [*said, *literature.findings(result)]}
+
+
+def readable_tests(table: pd.DataFrame) -> pd.DataFrame:
+    """The main columns of a table of differential genes."""
+    return table.filter(["class", *EFFECT_LABELS, "p_value", "fdr", "selected"])
 
 
 def _replication(overlap: pd.Series, claim: pd.Series) -> str:

@@ -10,6 +10,8 @@ from ...studies.literature import Evidence
 from ...studies.tables import stacked
 from ...wording import listed, p_text
 
+_TRAITS = {"degree": "partners in the network"}
+
 
 def findings(result: Enrichment) -> list[str]:
     """A sentence for each source."""
@@ -21,15 +23,19 @@ def source_sentence(item: Evidence, is_found: bool, fdr: float) -> str:
     """One source's counts, and whether they are a finding."""
     test, matched = item.paper_test, item.matched
     if "pmi" in item.scores and not (item.scores["n_disease"] > 0).any():
-        return f"No document in {item.label} names the disease, so no gene has a PMI."
-    score = "a positive PMI with the disease" if "pmi" in item.scores else "a positive score"
-    sentence = f"In {item.label}, {test['overlap']} of {test['n_selected']} genes have {score}"
+        return f"No document in {item.label} names the disease, so no gene can be tied to it."
+    tie = (
+        "appear with the disease more often than by chance"
+        if "pmi" in item.scores
+        else "are tied to the disease"
+    )
+    sentence = f"In {item.label}, {test['overlap']} of {test['n_selected']} genes {tie}"
     if test["n_selected"] == test["n_background"]:
         return f"{sentence}. No other gene was counted, so there is nothing to compare them with."
     if test["overlap"] == 0 and test["expected"] < 1:
         return (
-            f"{sentence}. Only {test['set_size']:,} of all {test['n_background']:,} genes do, "
-            "so this says little."
+            f"{sentence}. That holds for only {test['set_size']:,} of all "
+            f"{test['n_background']:,} genes, so this says little."
         )
     if matched is None:
         return (
@@ -37,8 +43,8 @@ def source_sentence(item: Evidence, is_found: bool, fdr: float) -> str:
             "studied, this is no finding."
         )
     sentence += (
-        f", against {_about(matched.null.mean())} in sets matched on "
-        f"{listed(matched.balance.index)}"
+        f", against {_about(matched.null.mean())} in random sets that are alike in "
+        f"{listed(_TRAITS.get(it, it) for it in matched.balance.index)}"
     )
     if is_found:
         return f"{sentence} ({p_text(matched.p_value)}), and they include a differential gene."

@@ -25,6 +25,14 @@ _AGAINST_MLDA = {
     "unclear": "Not distinguishable from",
     "more": "More errors than",
 }
+_IN_WORDS = {
+    "MPCLR": "logistic regression on the modules",
+    "DLDA": "a linear rule on single genes",
+    "DQDA": "a quadratic rule on single genes",
+    "1NN": "the nearest neighbour",
+    "Tree": "a decision tree",
+    "SVM": "a support vector machine",
+}
 _COVARIANCE = {
     "full": "each module's pooled covariance (its pseudo-inverse if singular)",
     "shared_correlation": "pooled variances and one mean correlation for each module",
@@ -47,7 +55,7 @@ def readable_summary(comparison: ModuleComparison) -> pd.DataFrame:
     gaps = with_interval(summary[["versus_mlda", "versus_mlda_low", "versus_mlda_high"]], "+z.2f")
     columns = {
         "Method": summary["method"],
-        "Seeds by": summary["statistic"].map(STATISTIC_NAMES),
+        "Seed genes ranked by": summary["statistic"].map(STATISTIC_NAMES),
         "Error (95% interval)": with_interval(summary[["error", "error_low", "error_high"]], ".2f"),
         "Against MLDA": gaps.where(summary["method"] != "MLDA"),
         "Sensitivity": summary["sensitivity"].map("{:.0%}".format),
@@ -84,18 +92,23 @@ def findings(study: Study, comparison: ModuleComparison, modules: ModuleDescript
     )
     rivals = []
     for kind, words in _AGAINST_MLDA.items():
-        if named := [f"{m} ({error:.1%})" for m, error in errors.items() if against.get(m) == kind]:
+        if named := [
+            f"{_IN_WORDS[m]} ({m}, {error:.1%})"
+            for m, error in errors.items()
+            if against.get(m) == kind
+        ]:
             rivals.append(f"{words} MLDA: {', '.join(named)}.")
     return [
         f"Module-based discriminant analysis (MLDA) misclassified {mlda['error']:.1%} of held-out "
         f"samples (95% interval {mlda['error_low']:.1%} to {mlda['error_high']:.1%}), {setting} "
-        f"{_span(rates['n_seeds'], 'seed')} by {STATISTIC_NAMES[statistic]}. It "
+        f"{_span(rates['n_seeds'], 'module')}, each grown from a gene that differs most. It "
         f"recognised {mlda['sensitivity']:.0%} of {study.case} and {mlda['specificity']:.0%} of "
         f"{study.control} samples. {verdict}",
         " ".join(rivals),
         _modules_sentence(modules),
-        f"In {separated:.1%} of MPCLR's fits the modules separated the training samples perfectly. "
-        "Such a fit has no finite optimum and tends to overfit." * bool(separated),
+        f"In {separated:.1%} of the logistic regressions, the modules separated the training "
+        "samples perfectly. Such a fit has no finite optimum and tends to overfit."
+        * bool(separated),
     ]
 
 

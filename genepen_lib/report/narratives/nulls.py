@@ -14,8 +14,8 @@ _HEADLINES = {
     "helped": "The network helped.",
     "hurt": "The network hurt: genes chosen without it predict clearly better.",
     "no_signal": (
-        "There is no evidence that the network helped: the chosen genes are not shown to "
-        "predict better than chance."
+        "There is no evidence that the network helped: in this test, the signal is too weak or "
+        "too uncertain to tell networks apart."
     ),
     "too_few_rewirings": (
         f"Whether the network helped is untested: that takes at least {LEAST_REWIRINGS} rewired "
@@ -69,6 +69,13 @@ def findings(study: Study, nulls: NetworkNulls) -> str:
     caveat = "" if study.covariates is None else " All these fits include the covariates."
     caveat += " Each cohort was held out in turn." * nulls.by_cohort
     return f"{_HEADLINES[nulls.verdict]} {_evidence(nulls, words(study.outcome).apart)}{caveat}"
+
+
+def answer(nulls: NetworkNulls) -> str:
+    """The verdict alone, for the front page."""
+    return (
+        _HEADLINES[nulls.verdict] + " (This is for cohorts that were left out.)" * nulls.by_cohort
+    )
 
 
 def _evidence(nulls: NetworkNulls, apart: str) -> str:

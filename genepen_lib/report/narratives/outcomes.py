@@ -124,6 +124,15 @@ def measures(performance: Performance) -> pd.DataFrame:
     return lines.drop(columns="p_value") if lines["p_value"].isna().all() else lines
 
 
+def calls(performance: Performance) -> str:
+    """Sensitivity and specificity, in the names of the two classes."""
+    values, (control, case) = performance.measures["value"], performance.outcome.names
+    return (
+        f"It recognises {values['sensitivity']:.0%} of {case} samples (sensitivity) and "
+        f"{values['specificity']:.0%} of {control} samples (specificity)."
+    )
+
+
 def findings(performance: Performance, predicts: bool) -> str:
     """The measures of an outcome other than two classes. ``predicts`` is the verdict on chance."""
     table, kind = performance.measures, performance.outcome.kind

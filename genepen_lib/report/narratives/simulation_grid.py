@@ -80,7 +80,10 @@ def _about_signal(
     best = means["test_auc"].idxmax()
     yield f"the test {accuracy} ranges from {low:.2f} to {high:.2f}, with {best} highest."
     if gains.empty:
-        yield f"The best F1 is {means['f1'].max():.2f} ({means['f1'].idxmax()})."
+        yield (
+            f"{means['f1'].idxmax()}'s genes match the true ones best, with an F1 score of "
+            f"{means['f1'].max():.2f} out of 1."
+        )
         return
     found = means["recall_at_size"]
     yield f"The top {size} genes by t-test hold {found[[TOP_BY_T]].max():.0%} of the true ones."

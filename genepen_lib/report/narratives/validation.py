@@ -115,6 +115,23 @@ def findings(validation: Validation | Mapping[str, Validation]) -> list[str]:
     ]
 
 
+def answers(validations: Mapping[str, Validation]) -> dict[str, list[str]]:
+    """For the front page, if the model is the signature."""
+    if len(validations) > 1:
+        where = f"in {len(validations)} further cohorts, which played no part in making it"
+        return {"accuracy": [of_cohorts.accuracy_findings(across_cohorts(validations), where)]}
+    (validation,) = validations.values()
+    text = (
+        f"In {validation.summary.loc[0, 'n_scored']} samples of a second cohort, which played no "
+        f"part in making it, it reaches {result(validation)}"
+    )
+    if validation.prediction.restandardized:
+        text += " That cohort is on another scale, so it was rescaled as a whole first."
+    elif validation.cohort.outcome.kind == "binary" and validation.verdict == "confirmed":
+        text += f" {of_outcomes.calls(validation.performance)}"
+    return {"accuracy": [text]}
+
+
 def _findings(validation: Validation) -> list[str]:
     row, genes = validation.summary.iloc[0], validation.genes
     name, n_samples = _label(validation.model), len(validation.samples)

@@ -1,9 +1,10 @@
 """A word to the user while numba compiles, which makes the first run after installing slow."""
 
-import sys
 from functools import cache
 
 from numba.core.event import Event, Listener, register
+
+from ...running import progress_stream
 
 
 class _Notice(Listener):
@@ -14,7 +15,11 @@ class _Notice(Listener):
         if not self.given and event.data["dispatcher"].py_func.__module__.startswith("genepen_lib"):
             self.given = True
             # Like a progress bar, a line that starts with a return is left out of the report.
-            print("\r  Compiling the solvers. Later runs reuse them.", file=sys.stderr, flush=True)
+            print(
+                "\r  Compiling the solvers. Later runs reuse them.",
+                file=progress_stream(),
+                flush=True,
+            )
 
     def on_end(self, event: Event) -> None:
         pass

@@ -6,6 +6,8 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from ...wording import counted, printable
+
 TEMPLATES = Path(__file__).parent / "templates"
 
 
@@ -16,7 +18,7 @@ def readable(value: object) -> str:
     if value is None:
         return "–"
     if not isinstance(value, float):
-        return str(value)
+        return printable(str(value))
     if value == 0 or abs(value) >= 99.95:
         return f"{value:.0f}" if abs(value) < 1e9 else f"{value:.2e}"
     return f"{value:#.3g}" if abs(value) >= 1e-3 else f"{value:.1e}"
@@ -37,7 +39,7 @@ _environment = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_environment.filters.update(readable=readable, with_interval=with_interval)
+_environment.filters.update(counted=counted)
 
 
 def render(template: str, **values: object) -> str:

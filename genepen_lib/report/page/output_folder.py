@@ -15,8 +15,9 @@ from tempfile import mkdtemp
 
 from IPython.core.getipython import get_ipython
 
-from ...data.io.files import RUN_VARIABLE, files_set_aside
+from ...data.io.files import files_set_aside
 from ...data.io.writing import write_text
+from ...running import RUN_VARIABLE
 from ..params.inputs import checksum
 
 LEDGER_FILE = ".genepen-files.json"

@@ -3,6 +3,8 @@
 import os
 import re
 from base64 import b64encode
+from collections.abc import Mapping, Sequence
+from io import BytesIO, StringIO
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,7 @@ from matplotlib.figure import Figure
 
 from ...data.cohorts import describe_cohorts
 from ...data.io.tables import write_table
-from ...data.io.writing import replacing
+from ...data.io.writing import write_text
 from ...data.study import Study
 from ...errors import InputError
 from ...plot.nulls import nulls_figure
@@ -29,6 +31,7 @@ from ...stats.overview import PCA_GENES, Overview
 from ...stats.predictions import Performance
 from ...studies.nulls import NetworkNulls
 from ...studies.signature import Signature, find_signature
+from ...wording import printable
 from ..narratives import nulls as of_nulls
 from ..narratives import outcomes as of_outcomes
 from ..narratives import overview as story
@@ -72,6 +75,7 @@ class Report:
         clear_earlier_run(self.output_dir)
         self.seed = seed
         self.data_findings: list[str] = []
+        self._cautions: list[str] = []
         use_style()
         announce_compiling()
         use_workers(workers, scheduler)
@@ -99,9 +103,11 @@ class Report:
         self.describe(Overview(study))
         return study
 
-    def signature(self, study: Study, signature: dict[str, Any] | str) -> Signature:
+    def signature(self, study: Study, signature: dict[str, Any] | str | Signature) -> Signature:
         """That of a ``signature`` parameter: its folder, or the arguments of ``find_signature``."""
-        if isinstance(signature, str):
+        if isinstance(signature, Signature):  # As when its cell is run again
+            found = signature
+        elif isinstance(signature, str):
             found = Signature.from_folder(signature, study)
         else:
             found = find_signature(study, **{"seed": self.seed, **signature})
@@ -146,6 +152,7 @@ class Report:
             )
         for warning in story.confounding_warnings(study, associations):
             self.notice(warning)
+            self._cautions.append(prefix + warning)
 
     def performance(self, performance: Performance, suffix: str = "") -> None:
         """Show held-out predictions in their outcome's figure and measures."""
@@ -208,8 +215,9 @@ class Report:
         shown: pd.DataFrame | None = None,
         folder: str = "tables",
     ) -> None:
-        """Write ``<folder>/<name>.csv`` and show its first ``rows``: None for all, 0 for a link.
+        """Write ``<folder>/<name>.csv`` and show it, to be sorted and searched.
 
+        A long table scrolls, with ``rows`` of it in view: None for all, and 0 for just a link.
         The index becomes a column unless it only numbers the rows. ``shown`` is a form of the
         table for the reader, such as one with fewer columns, to show in place of ``frame``.
         """
@@ -230,20 +238,25 @@ class Report:
             if _count_marks(layer) > MOST_VECTOR_MARKS:
                 layer.set_rasterized(True)
         path = self.path(f"{folder}/{name}.svg")
-        with replacing(path) as draft:
-            whole.savefig(draft, dpi=200, bbox_inches="tight", metadata={"Date": None})
+        drawn = StringIO()
+        whole.savefig(drawn, format="svg", dpi=300, bbox_inches="tight", metadata={"Date": None})
         plt.close(whole)
+        write_text(printable(drawn.getvalue()), path)
         svg = b64encode(path.read_bytes()).decode()
-        self.html(block("figure", svg=svg, link=_link(path), caption=caption))
+        self.html(block("figure", svg=svg, name=name, link=_link(path), caption=caption))
 
     def graph(self, name: str, graph: Any, folder: str = "networks") -> None:
         """Write a NetworkX graph as ``<folder>/<name>.graphml`` and link to it."""
         import networkx as nx
 
-        path = self.path(f"{folder}/{name}.graphml")
-        with replacing(path) as draft:
-            nx.write_graphml(graph, draft, named_key_ids=True)
-        self.html(block("file", text="For Cytoscape:", link=_link(path)))
+        filename, written = f"{folder}/{name}.graphml", BytesIO()
+        nx.write_graphml_xml(graph, written, named_key_ids=True)
+        write_text(printable(written.getvalue().decode()), self.path(filename))
+        self.file(filename, "For Cytoscape:")
+
+    def file(self, filename: str, text: str = "") -> None:
+        """Link to a file that was written to ``path(filename)``."""
+        self.html(block("file", text=text, link=_link(self.output_dir / filename)))
 
     def path(self, filename: str) -> Path:
         """Where to write a further file. Its folder is made."""
@@ -252,18 +265,32 @@ class Report:
         expect_file(path, self.output_dir)
         return path
 
-    def findings(self, *sentences: str) -> None:
-        """Fill the box at the top of the page. ``genepen run`` copies it to the index."""
-        said = [*dict.fromkeys(str(it) for it in (*sentences, *self.data_findings) if it)]
+    def findings(self, *sentences: str, answers: Mapping[str, Sequence[str]] | None = None) -> None:
+        """Fill the box at the top of the page. ``genepen run`` copies it to the front page.
+
+        That page opens with the ``answers``: plain paragraphs about the study's signature, under
+        ``"signature"``, ``"accuracy"``, ``"meaning"`` or ``"network"``.
+        """
+        said = _distinct([*sentences, *self.data_findings])
+        topics = {**answers, "cautions": self.data_findings + self._cautions} if answers else {}
+        plain = {topic: kept for topic, texts in topics.items() if (kept := _distinct(texts))}
         self._findings_box.update(
             {"text/html": block("findings", sentences=said)},
             raw=True,
-            metadata={"genepen": {"findings": said}},
+            metadata={"genepen": {"findings": said, "answers": plain}},
         )
+
+    def equation(self, lines: Sequence[str]) -> None:
+        """Show the lines of a model's equation."""
+        self.html(block("paragraph", text="\n".join(lines), kind="equation"))
 
     def methods(self, paragraph: str) -> None:
         """Show the methods paragraph."""
         self.html(block("paragraph", text=paragraph, kind="methods"))
+
+
+def _distinct(texts: Sequence[str]) -> list[str]:
+    return [*dict.fromkeys(str(text) for text in texts if text)]
 
 
 def _flat(frame: pd.DataFrame) -> pd.DataFrame:

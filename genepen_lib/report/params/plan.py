@@ -114,8 +114,7 @@ def make_plan(
     shared = checker.section(
         {key: document[key] for key in TOP_LEVEL if key in document}, TOP_LEVEL
     )
-    if shared["workers"] == 0:
-        raise InputError("workers must be at least 1, or -1 for one per core.")
+    check_workers(shared["workers"])
     needing_data = [name for name, notebook in notebooks.items() if "data" in notebook.parameters]
     if needing_data and shared["data"] is None:
         raise InputError(
@@ -136,6 +135,11 @@ def make_plan(
         given = {key: it for key, it in signature_section(document).items() if key in schema}
         sections[SIGNATURE] = checker.section(given, schema, SIGNATURE)
     return Plan(study, shared, {name: sections[name] for name in notebooks}, notebooks)
+
+
+def check_workers(workers: int | None) -> None:
+    if workers == 0:
+        raise InputError("workers must be at least 1, or -1 for one per core.")
 
 
 def _where_it_belongs(name: str, available: dict[str, Path]) -> str:

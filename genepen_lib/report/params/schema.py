@@ -24,17 +24,14 @@ REQUIRED = inspect.Parameter.empty
 class Parameter:
     annotation: Any
     default: Any
-    comment: str = ""
 
 
 Schema = dict[str, Parameter]
 
 TOP_LEVEL: Schema = {
-    "seed": Parameter(Annotated[int, Ge(0), Le(2**32 - 1)], 0, "Seed of every random choice"),
-    "workers": Parameter(
-        int, -1, "Tasks at once; -1 for one per core. Results do not depend on it"
-    ),
-    "scheduler": Parameter(str | None, None, "Address of a Dask scheduler to run the tasks on"),
+    "seed": Parameter(Annotated[int, Ge(0), Le(2**32 - 1)], 0),
+    "workers": Parameter(int, -1),
+    "scheduler": Parameter(str | None, None),
     "data": Parameter(StudySection | Literal["simulated"] | None, None),
 }
 SIGNATURE = (
@@ -102,7 +99,8 @@ def title_of(prose: list[str], name: str) -> str:
 
 def _declared_parameters(source: str, path: Path) -> Schema:
     names = {**vars(parameter_types), "Literal": Literal, "Any": Any}
-    lines, schema = source.splitlines(), {}
+    names["MethodName"] = parameter_types.MethodName
+    schema = {}
     try:
         for statement in ast.parse(source).body:
             match statement:
@@ -112,26 +110,13 @@ def _declared_parameters(source: str, path: Path) -> Schema:
                     annotation = Any
                 case _:
                     raise ValueError(f"line {statement.lineno} is no assignment")
-            schema[name] = Parameter(
-                annotation, ast.literal_eval(value), _comment(lines, statement)
-            )
+            schema[name] = Parameter(annotation, ast.literal_eval(value))
     except (SyntaxError, ValueError, NameError, TypeError, AttributeError) as error:
         raise InputError(
             f"The parameters cell of {path} may hold only lines such as "
             f"'folds: int = 5  # Comment', with literal defaults ({error})."
         ) from error
     return schema
-
-
-def _comment(lines: list[str], statement: ast.stmt) -> str:
-    """The comment after an assignment, or else the lines of comment above it."""
-    after = lines[(statement.end_lineno or 0) - 1].encode()[statement.end_col_offset :].decode()
-    above: list[str] = []
-    for line in reversed(lines[: statement.lineno - 1]):
-        if not line.startswith("#"):
-            break
-        above.insert(0, line.lstrip("# "))
-    return after.strip().lstrip("# ") or " ".join(above)
 
 
 @cache

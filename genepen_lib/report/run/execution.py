@@ -23,8 +23,8 @@ from papermill.clientwrap import PapermillNotebookClient
 from papermill.engines import NotebookExecutionManager
 from papermill.parameterize import parameterize_notebook
 
-from ...data.io.files import RUN_VARIABLE
 from ...data.io.writing import write_text
+from ...running import RUN_VARIABLE
 from .record import NOTEBOOK_FILE
 from .stopping import RunFailed, deferring_stops
 

@@ -2,6 +2,7 @@
 
 import re
 from base64 import b64encode
+from collections.abc import Mapping
 from itertools import count
 
 import mistune
@@ -11,18 +12,26 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from ..page.markup import render
-from .record import RunRecord
+from ..page.markup import block, render
+from .record import REPORT_FILE, RunRecord
+
+_BAR = re.compile(r'(?s)<nav class="reports".*?</nav>')
 
 
-def findings_of(notebook: NotebookNode) -> list[str]:
-    """The sentences that the notebook gave to ``Report.findings``."""
-    return [
-        sentence
-        for cell in notebook.cells
-        for output in cell.get("outputs", ())
-        for sentence in output.get("metadata", {}).get("genepen", {}).get("findings", ())
-    ]
+def findings_of(notebook: NotebookNode) -> tuple[list[str], dict[str, list[str]]]:
+    """The sentences and the answers that the notebook gave to ``Report.findings``."""
+    outputs = (output for cell in notebook.cells for output in cell.get("outputs", ()))
+    given = [output.get("metadata", {}).get("genepen", {}) for output in outputs]
+    sentences = [sentence for it in given for sentence in it.get("findings", ())]
+    return sentences, {
+        topic: texts for it in given for topic, texts in it.get("answers", {}).items()
+    }
+
+
+def with_bar(page: str, name: str, homes: Mapping[str, str]) -> str:
+    """A report with its bar leading to these reports' folders, as seen from the run's."""
+    bar = render("bar.html", homes=homes, here=name, up="../")
+    return _BAR.sub(lambda _: bar, page, count=1)
 
 
 def report_page(notebook: NotebookNode, name: str, record: RunRecord) -> str:
@@ -35,8 +44,11 @@ def report_page(notebook: NotebookNode, name: str, record: RunRecord) -> str:
         return f'<h2 id="section-{next(numbers)}">{heading[1]}</h2>'
 
     body = re.sub("<h2>(.*?)</h2>", anchor, "\n".join(map(_cell_html, notebook.cells)))
+    body = body.replace(block("style"), "")  # The page has it already.
     return render(
         "report.html",
+        bar=Markup('<nav class="reports"></nav>'),  # Filled by ``with_bar`` when the run has ended
+        place=f"/{name}/{REPORT_FILE}",
         title=record.notebooks[name].title,
         record=record,
         body=Markup(body),

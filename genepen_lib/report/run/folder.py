@@ -85,7 +85,7 @@ def results_in(folder: Path) -> RunRecord | None:
     record = read_record(folder)
     if not isinstance(record, RunRecord):
         return None
-    return record if any(it.status == "complete" for it in record.notebooks.values()) else None
+    return record if record.complete else None
 
 
 def begin(folder: Path, record: RunRecord) -> Path:

@@ -57,6 +57,7 @@ class NotebookRecord(BaseModel):
     title: str
     seconds: float = 0
     findings: list[str] = []
+    answers: dict[str, list[str]] = {}  # For the front page, by topic
     parameters: dict[str, Any]
     edited: bool  # Whether its code differs from that of the packaged notebook
     fingerprint: str
@@ -92,6 +93,11 @@ class RunRecord(Record):
     def document(self) -> dict[str, Any]:
         """What ``params.yaml`` holds."""
         return self.parameters | {name: it.parameters for name, it in self.notebooks.items()}
+
+    @property
+    def complete(self) -> list[str]:
+        """The notebooks that have a report."""
+        return [name for name, it in self.notebooks.items() if it.status == "complete"]
 
     @property
     def pages(self) -> list[str]:

@@ -9,14 +9,14 @@ from typing import Any
 
 from ...data.io.writing import write_text
 from ...errors import InputError, examples
-from ..page.markup import render
 from ..params.inputs import checksum, recorded_path, replace_inputs, without_home
 from ..params.plan import Plan
 from ..params.schema import SIGNATURE, find_notebooks, read_notebook
 from ..params.signature import uses_signature
 from ..params.yaml_text import format_yaml
+from .attachments import attach
 from .execution import execute
-from .export import findings_of, report_page
+from .export import findings_of, report_page, with_bar
 from .folder import (
     UNFINISHED,
     begin,
@@ -26,6 +26,7 @@ from .folder import (
     results_in,
     write_ending,
 )
+from .front_page import front_page
 from .record import (
     NOTEBOOK_FILE,
     PARAMS_FILE,
@@ -183,14 +184,14 @@ def _run_notebook(
             lambda step: say(f"  {step}"),
             readable,
         )
-        write_text(report_page(notebook, name, record), output / REPORT_FILE)
+        write_text(attach(report_page(notebook, name, record), output), output / REPORT_FILE)
         named = {item.file().absolute() for item in plan.inputs}
         entry.also_read = {
             recorded_path(path, work.parent): checksum(path)
             for path in opened
             if path not in named and path.is_file() and not path.is_relative_to(work)
         }
-        entry.findings, entry.status = findings_of(notebook), "complete"
+        (entry.findings, entry.answers), entry.status = findings_of(notebook), "complete"
     except RunFailed as failure:
         _explain_stale_copy(plan.notebooks[name].path, failure)
         raise
@@ -234,8 +235,25 @@ def _end(record: RunRecord, folder: Path) -> bool:
     work = folder / UNFINISHED
     with deferring_stops():
         record.finished = now()
-        # Notebooks kept from an earlier run lie one folder up from a failed attempt.
-        kept = [name for name in record.notebooks if not (work / name).exists()]
-        page = render("index.html", record=record, above=kept if record.error else [])
-        write_ending(record, page, work)
+        # Reports kept from an earlier run stay in ``folder``, one above a failed attempt.
+        places = {name: work if (work / name).exists() else folder for name in record.complete}
+        above = [name for name in places if record.error and places[name] == folder]
+        homes = {name: "../" * (name in above) + name for name in places}
+        for name in places.keys() - above:
+            _link_report(record, name, homes, places[name], work)
+        write_ending(
+            record, front_page(record, places.get(SIGNATURE, work) / SIGNATURE, homes), work
+        )
         return publish_if_due(folder)
+
+
+def _link_report(
+    record: RunRecord, name: str, homes: dict[str, str], place: Path, work: Path
+) -> None:
+    """Give a report the bar of all reports. A page that was edited since its run is left alone."""
+    files, page = record.notebooks[name].files, place / name / REPORT_FILE
+    if page.is_file() and checksum(page) == files.get(REPORT_FILE):
+        linked = work / name / REPORT_FILE
+        linked.parent.mkdir(exist_ok=True)
+        write_text(with_bar(page.read_bytes().decode(), name, homes), linked)
+        files[REPORT_FILE] = checksum(linked)

@@ -4,16 +4,18 @@ import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from jinja2 import UndefinedError
 
 from ...errors import InputError, examples
-from ..page.markup import render
 from ..params.inputs import checksum
 from ..params.plan import Plan
-from ..params.schema import title_of
-from ..run.export import findings_of, report_page
+from ..params.schema import SIGNATURE, title_of
+from ..run.attachments import detach
+from ..run.export import findings_of, report_page, with_bar
 from ..run.folder import LOCK_FILE, SPARE_RECORD
+from ..run.front_page import front_page
 from ..run.record import (
     INDEX_FILE,
     NOTEBOOK_FILE,
@@ -110,8 +112,9 @@ class Audit:
 
     def pages(self, record: RunRecord, plan: Plan) -> None:
         """The index, the notebooks and their reports must say what the record says."""
+        homes = {name: name for name in record.complete}
         try:
-            self.index(render("index.html", record=record, above=[]), RECORD_FILE)
+            self.index(front_page(record, self.folder / SIGNATURE, homes), RECORD_FILE)
         except UndefinedError as error:
             self.differ(RECORD_FILE, f"a field is missing ({error}).")
         stamped_otherwise = 0
@@ -122,15 +125,29 @@ class Audit:
                 continue
             if not shows_arguments(notebook, plan.arguments(name)):
                 self.differ(path, "its parameters are not those of the rerun.")
-            if entry.findings != findings_of(notebook):
+            if (entry.findings, entry.answers) != findings_of(notebook):
                 self.differ(path, f"its findings are not those in {RECORD_FILE}.")
             if entry.title != title_of(prose_of(notebook), name):
                 self.differ(path, f"its title is not that in {RECORD_FILE}.")
             if (self.folder / report).is_file():
-                stored = page_text(file_text(self.folder / report))
-                expected = page_text(report_page(notebook, name, record))
+                stored, attached = detach(page_text(file_text(self.folder / report)))
+                for file, content in attached:
+                    self._attachment(report, f"{name}/{file}", content, record)
+                expected = page_text(with_bar(report_page(notebook, name, record), name, homes))
                 found = text_difference(STAMP.sub("", stored), STAMP.sub("", expected), EXACT, path)
                 self.differ(report, found)
                 stamped_otherwise += stored != expected and not found
         if stamped_otherwise == len(record.notebooks):
             self.differ(RECORD_FILE, "no report has its study, date and versions.")
+
+    def _attachment(self, report: str, path: str, content: bytes, record: RunRecord) -> None:
+        """A file in a page must be that of the folder, where a table may have been saved again."""
+        file = self.folder / path
+        if path in record.files and (not file.is_file() or file.read_bytes() == content):
+            return
+        if path in record.files and file.suffix == ".csv":
+            with TemporaryDirectory() as scratch:
+                (copy := Path(scratch, file.name)).write_bytes(content)
+                if not table_difference(copy, file, self.tolerance):
+                    return
+        self.differ(report, f"its copy of {path} is not the folder's.")

@@ -15,7 +15,7 @@ from nbformat import NotebookNode
 FIGURE_ENDINGS = (".svg", ".png", ".jpg", ".jpeg", ".pdf")
 # The study's name, the date and the versions, which a report that --only kept has of its own run.
 STAMP = re.compile(
-    r'(?<= · )[^<·]*(?=</title>)|(?<=<a href="../index.html">)[^<]*'
+    r'(?<= · )[^<·]*(?=</title>)|(?<=<span class="study">)[^<]*'
     r"|\d{4}-\d\d-\d\d(?=</span>\n</header>)|(?<=<footer>)([\w-]+ \d[\w.+!]*( · )?)+"
 )
 
@@ -103,7 +103,7 @@ def _output_text(output: NotebookNode, with_images: bool) -> str:
 def _without_timings(table: re.Match[str]) -> str:
     head, body_tag, body = table[0].partition("<tbody>")
     columns = re.findall(r"<th\b[^>]*>(.*?)</th>", head)
-    timed = [position for position, name in enumerate(columns) if name.endswith("seconds")]
+    timed = [position for position, name in enumerate(columns) if "seconds" in name.lower()]
     rows = []
     for row in body.split("</tr>"):
         cells = re.split(r"(?=</t[dh]>)", row)

@@ -64,7 +64,7 @@ def _facts(record: RunRecord) -> dict[str, str]:
     facts["fingerprint"] = record.fingerprint
     named = {item.sha256 for item in record.inputs}  # An input may also be read through a link.
     for name, entry in record.notebooks.items():
-        for fact in ("status", "findings", "edited", "fingerprint"):
+        for fact in ("status", "findings", "answers", "edited", "fingerprint"):
             facts[f"{name}.{fact}"] = getattr(entry, fact)
         facts[f"{name}.also_read"] = sorted(set(entry.also_read.values()) - named)
     return {place: str(fact) for place, fact in facts.items()}

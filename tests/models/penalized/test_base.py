@@ -324,9 +324,8 @@ def test_bad_settings_name_their_cause(study, model, cause):
         model.fit(study.X, study.y)
 
 
-def test_columns_or_samples_in_another_order_are_refused(study):
+def test_columns_go_by_name_and_samples_in_another_order_are_refused(study):
     model = gp.LogisticLasso().fit(study.X, study.y)
-    with pytest.raises(ValueError, match="same order"):
-        model.predict(study.X.iloc[:, ::-1])
+    assert (model.predict(study.X.iloc[:, ::-1]) == model.predict(study.X)).all()
     with pytest.raises(gp.InputError, match="different orders"):
         model.fit(study.X.rename(index=str), study.y.rename(index=str)[::-1])

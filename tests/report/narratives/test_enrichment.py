@@ -65,7 +65,7 @@ def test_modules_a_second_cohort_and_the_users_own_files(run, tmp_path):
     )
     assert "simulated" not in findings
     assert "20 genes from modules.gmt" in findings
-    assert "In scores.csv, 5 of 20 genes have a positive score" in findings
+    assert "In scores.csv, 5 of 20 genes are tied to the disease" in findings
     assert "pmi" not in table("literature_scores")
     assert table("literature_abstracts").loc[0, ["gene", "pmi"]].tolist() == [genes[1], 1]
     enriched = table("gene_sets").query("fdr < 0.05")

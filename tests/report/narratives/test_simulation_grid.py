@@ -43,7 +43,7 @@ def test_findings_claim_a_gain_only_with_an_interval():
     for part, verdicts, words in (
         (runs, ["more"], "GenePEN's 8 hold 62% (clearly more)"),
         (runs[:2], ["unclear"], "no clear gap"),
-        (runs[runs["method"] == "genepen"], [], "best F1"),
+        (runs[runs["method"] == "genepen"], [], "F1 score"),
     ):
         summary = gp.simulate.summarize_runs(part, ["signal"])
         gains = gp.simulate.gains_over_t_test(part, ["signal"])

@@ -1,3 +1,5 @@
+from xml.etree import ElementTree
+
 import matplotlib
 import matplotlib.pyplot as plt
 import networkx as nx
@@ -5,9 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import genepen_lib as gp
 from genepen_lib.data.io.tables import read_table
 from genepen_lib.plot.style import plain
 from genepen_lib.report.page import report as page
+from genepen_lib.report.page.headings import heading
 from genepen_lib.report.page.markup import readable
 
 HOSTILE = "<script>alert(1)</script>"
@@ -37,10 +41,10 @@ def test_text_from_users_is_escaped_everywhere(report, shown):
     assert all("&lt;script&gt;" in piece and "<script" not in piece for piece in shown[1:])
 
 
-def test_a_table_shows_its_top_and_writes_every_row(report, shown):
-    genes = pd.Index([f"G{number}" for number in range(40)], name="gene")
-    report.table("genes", pd.DataFrame({"p_value": [np.nan, *[1e-5] * 39]}, genes), rows=3)
-    assert "G2" in shown[-1] and "G3" not in shown[-1] and "nan" not in shown[-1]
+def test_a_table_shows_and_writes_every_row(report, shown):
+    genes = pd.Index([f"G{number}" for number in range(400)], name="gene")
+    report.table("genes", pd.DataFrame({"p_value": [np.nan, *[1e-5] * 399]}, genes), rows=3)
+    assert shown[-1].count("<tr>") == 401 and "nan" not in shown[-1] and ">p-value<" in shown[-1]
     assert 'href="tables/genes.csv"' in shown[-1]
     assert list(read_table(report.path("tables/genes.csv"))["gene"]) == list(genes)
 
@@ -57,6 +61,31 @@ def test_figures_keep_dollars_as_text_and_dense_layers_small(report):
 def test_a_graph_is_written_for_cytoscape(report):
     report.graph("module", nx.Graph([("A", "B")]))
     assert list(nx.read_graphml(report.path("networks/module.graphml")).edges) == [("A", "B")]
+
+
+def test_a_control_character_leaves_the_files_well_formed(report):
+    graph = nx.Graph([("A\x01", "A\x02")])
+    report.graph("module", graph)
+    assert [*nx.read_graphml(report.path("networks/module.graphml"))] == [r"A\x01", r"A\x02"]
+    ax = gp.plot_subnetwork(graph)
+    ax.figure.savefig("own.svg")
+    report.figure("module", ax)
+    for path in "own.svg", "figures/module.svg":
+        assert r"A\x01" in "".join(ElementTree.parse(path).getroot().itertext())
+
+
+@pytest.mark.parametrize(
+    ("column", "words"),
+    [
+        ("lcc_share", "Share in the largest component"),
+        ("n_genes", "Number of genes"),
+        ("auc_low", "AUC (lower bound)"),
+        ("TP53", "TP53"),
+        ("data.case", "data.case"),
+    ],
+)
+def test_headings_are_words(column, words):
+    assert heading(column) == words
 
 
 def test_a_second_report_takes_away_only_the_first_ones_files(report, tmp_path, monkeypatch):

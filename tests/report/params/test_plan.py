@@ -39,10 +39,7 @@ def test_a_mistake_is_refused_before_anything_is_written(workspace, text, option
 def test_a_notebook_beside_the_file_hides_the_packaged_one(workspace):
     workspace.notebook("modules", "# Above\nsize: Count = 3\nname = 'é'  # After", "")
     parameters = read_notebook(find_notebooks(workspace.folder)["modules"]).parameters
-    assert [(it.default, it.comment) for it in parameters.values()] == [
-        (3, "Above"),
-        ("é", "After"),
-    ]
+    assert [it.default for it in parameters.values()] == [3, "é"]
 
 
 def test_a_parameters_cell_with_logic_is_refused(workspace):

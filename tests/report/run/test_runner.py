@@ -15,6 +15,7 @@ from genepen_lib.report.run.record import RunRecord
 
 def test_a_run_writes_its_folder_and_only_reruns_what_is_asked(workspace):
     out = workspace.out
+    workspace.notebook("third", "", "print(1)")
     result = workspace.run("first: {values: numbers.txt}\nsecond:", "-p", "first.factor=1e-1")
     assert result.exit_code == 0
     assert "Adding up" in result.stderr and "bar 1/2" in result.stderr
@@ -35,6 +36,9 @@ def test_a_run_writes_its_folder_and_only_reruns_what_is_asked(workspace):
     kept = (out / "first/notebook.ipynb").read_bytes()
     assert workspace.run("first:\nsecond: {factor: 2}", "--only", "second").exit_code == 0
     assert (out / "first/notebook.ipynb").read_bytes() == kept
+    assert workspace.run("third:", "--only", "third").exit_code == 0
+    assert 'href="../third/report.html"' in (out / "first/report.html").read_text()
+    assert workspace.command("verify", out, "--trust-notebooks").exit_code == 0
     assert yaml.safe_load((out / "params.yaml").read_text())["first"] == first
     assert workspace.record()["inputs"] == record["inputs"]
     assert "sum,2.0" in (out / "second/tables/summary.csv").read_text()

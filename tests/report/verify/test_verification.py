@@ -1,12 +1,13 @@
 import json
 import shutil
+from base64 import b64encode
 from hashlib import sha256
 
 import pytest
 
 from genepen_lib.data.io.downloads import resolve
-from genepen_lib.report.page.markup import render
-from genepen_lib.report.run.export import report_page
+from genepen_lib.report.run.export import report_page, with_bar
+from genepen_lib.report.run.front_page import front_page
 from genepen_lib.report.run.record import read_record
 from genepen_lib.report.verify.contents import open_notebook
 from genepen_lib.report.verify.tolerance import Tolerance, table_difference, text_difference
@@ -111,10 +112,11 @@ def cover_tracks(folder, pages=False):
     for name, entry in record.notebooks.items():
         if pages:
             notebook = open_notebook(folder / name / "notebook.ipynb")
-            (folder / name / "report.html").write_text(report_page(notebook, name, record))
+            page = with_bar(report_page(notebook, name, record), name, {name: name})
+            (folder / name / "report.html").write_text(page)
         entry.files = {path: digest(f"{name}/{path}") for path in entry.files}
     if pages:
-        (folder / "index.html").write_text(render("index.html", record=record, above=[]))
+        (folder / "index.html").write_text(front_page(record, folder, {"first": "first"}))
     record.params_sha256, record.index_sha256 = digest("params.yaml"), None
     record.write(folder)
 
@@ -243,3 +245,16 @@ def test_a_sweeps_own_files_are_covered(workspace):
     assert "summary tables cannot be read" in verify(workspace).stdout
     edit(workspace.out / "run.json", '"first.factor": "2"', '"first.factor": "3"')
     assert "is not the part" in verify(workspace).stderr
+
+
+def test_a_file_inside_a_page_must_be_the_folders(workspace):
+    table = "pd.DataFrame({'auc': [0.625]})"
+    code = f"import genepen_lib as gp, pandas as pd\ngp.report.Report('.').table('t', {table})"
+    workspace.notebook("first", "", code)
+    workspace.run("first:")
+    file, page = workspace.out / "first/tables/t.csv", workspace.out / "first/report.html"
+    written = file.read_bytes()
+    file.write_text("auc\r\n0.625\r\n")  # As a spreadsheet saves it
+    assert verify(workspace).exit_code == 0
+    edit(page, b64encode(written).decode(), b64encode(b"auc\n0.99\n").decode())
+    assert "its copy of first/tables/t.csv is not the folder's" in verify(workspace).stdout

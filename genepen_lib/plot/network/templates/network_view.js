@@ -2,13 +2,13 @@ const all = (selector, parent = document) => [...parent.querySelectorAll(selecto
 const byId = (id) => document.getElementById(id);
 const panels = all("svg"), tabs = all(".tab"), tip = byId("tip"), [search] = all("input");
 const wholeViews = panels.map((panel) => panel.getAttribute("viewBox"));
+const READABLE_SCALE = 1.5; // Pixels per point
 let shown = panels[0];
 
 function show(index) {
   shown = panels[index];
   panels.forEach((panel, i) => panel.classList.toggle("shown", i === index));
   tabs.forEach((tab, i) => tab.setAttribute("aria-pressed", i === index));
-  byId("subtitle").textContent = shown.dataset.subtitle;
   lightMatches();
 }
 
@@ -19,11 +19,51 @@ function light(elements) {
   elements?.forEach((element) => element.classList.add("lit"));
 }
 
+const query = () => search.value.trim().toLowerCase();
+const nameOf = (gene) => gene.dataset.name.toLowerCase();
+
+// The genes of a panel that the search finds. A whole name, on any tab, hides partial ones.
+function matchesIn(panel) {
+  const isWhole = all(".gene").some((gene) => nameOf(gene) === query());
+  const isFound = (gene) => (isWhole ? nameOf(gene) === query() : nameOf(gene).includes(query()));
+  return query() ? all(".gene", panel).filter(isFound) : [];
+}
+
 function lightMatches() {
-  const query = search.value.trim().toLowerCase();
-  const matches = (gene) => gene.dataset.name.toLowerCase().includes(query);
-  light(query ? all(".gene", shown).filter(matches) : null);
+  const found = matchesIn(shown), names = found.map((gene) => gene.dataset.name);
+  const others = tabs.filter((_, i) => panels[i] !== shown && matchesIn(panels[i]).length);
+  const where = others.map((tab) => tab.textContent).join("; ");
+  let status = `${shown.dataset.subtitle}.`;
+  if (found.length) {
+    status = `Found ${names.length > 5 ? `${names.length} genes` : names.join(", ")}.`;
+    status += where && ` Also in: ${where}.`;
+  } else if (query()) {
+    status = where ? `Not on this tab, but in: ${where}.` : `No gene here matches “${search.value}”.`;
+  }
+  byId("status").textContent = status;
+  light(found.length ? found : null);
   tip.hidden = true;
+}
+
+// Go to the first tab with a match, and bring the matches into view if any is out of it.
+function find() {
+  const panel = [shown, ...panels].find((it) => matchesIn(it).length) ?? shown;
+  show(panels.indexOf(panel));
+  const found = matchesIn(panel), frame = panel.getBoundingClientRect();
+  const isInView = (gene) => {
+    const { left, right, top, bottom } = gene.getBoundingClientRect();
+    return left >= frame.left && right <= frame.right && top >= frame.top && bottom <= frame.bottom;
+  };
+  if (found.length === 1 && (!isInView(found[0]) || panel.getScreenCTM().a < 1)) {
+    const { e: x, f: y } = found[0].transform.baseVal[0].matrix;
+    const scale = Math.max(panel.getScreenCTM().a, READABLE_SCALE);
+    const width = frame.width / scale, height = frame.height / scale;
+    panel.setAttribute("viewBox", [x - width / 2, y - height / 2, width, height].join(" "));
+  } else if (!found.every(isInView)) fit();
+}
+
+function fit() {
+  shown.setAttribute("viewBox", wholeViews[panels.indexOf(shown)]);
 }
 
 function describe(gene) {
@@ -70,8 +110,8 @@ for (const gene of all(".gene")) {
   for (const type of ["pointerleave", "blur"]) gene.addEventListener(type, lightMatches);
 }
 tabs.forEach((tab, index) => { tab.onclick = () => show(index); });
-search.oninput = lightMatches;
+search.oninput = find;
 byId("in").onclick = () => zoom(1.4);
 byId("out").onclick = () => zoom(1 / 1.4);
-byId("fit").onclick = () => shown.setAttribute("viewBox", wholeViews[panels.indexOf(shown)]);
+byId("fit").onclick = fit;
 show(0);
