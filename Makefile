@@ -19,7 +19,7 @@ test-lowest:
 	$(PYTHON) -m venv --clear .venv-lowest
 	.venv-lowest/bin/python -m pip install --quiet uv
 	.venv-lowest/bin/uv pip compile --quiet --python .venv-lowest pyproject.toml --no-deps \
-		--extra excel --extra h5ad --extra dask --extra lab --resolution lowest-direct \
+		--extra excel --extra r --extra h5ad --extra dask --extra lab --resolution lowest-direct \
 		--only-binary :all: --output-file .venv-lowest/lowest.txt
 	.venv-lowest/bin/uv pip install --quiet --python .venv-lowest \
 		--constraints .venv-lowest/lowest.txt --editable ".[test,lab]"

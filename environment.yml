@@ -7,6 +7,7 @@ channels:
 dependencies:
   - python>=3.11
   - annotated-types>=0.6
+  - charset-normalizer>=3.4
   - click>=8.2
   - filelock>=3.12
   - ipykernel>=6.29
@@ -25,7 +26,7 @@ dependencies:
   - numpy>=2.0
   - pandas>=2.2.2
   - papermill>=2.6
-  - pooch>=1.8
+  - platformdirs>=4
   - pyarrow>=17
   - pydantic>=2.8
   - pygments>=2.17
@@ -35,6 +36,7 @@ dependencies:
   - scipy>=1.15
   - seaborn-base>=0.13
   - statsmodels>=0.14.4
+  - tenacity>=8.2
   - threadpoolctl>=3.5
   - tqdm>=4.66
   - urllib3>=2.2
@@ -42,6 +44,8 @@ dependencies:
   - anndata>=0.11.2
   - distributed>=2025.1
   - openpyxl>=3.1
+  - rdata>=0.11
+  - xlrd>=2.0.1
   # genepen itself, and the test tools
   - make
   - pip

@@ -16,6 +16,10 @@ class SeparationWarning(UserWarning):
     """Unpenalised features separate the training classes, so their weights' size is arbitrary."""
 
 
+class NotOnServer(InputError):
+    """The service answered, and has no such file."""
+
+
 class FewerFoldsWarning(UserWarning):
     """The smallest class, or the events, cannot fill the number of folds that was asked for."""
 

@@ -5,11 +5,11 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..data.io.downloads import is_download_name
-from ..data.io.expression_files import read_expression
+from ..data.io.downloads import NCBI_GENES, is_download_name
+from ..data.io.expression_files import likeliest_way_round, read_expression
 from ..data.io.files import file_type, find_file
 from ..data.io.matrix import Matrix
-from ..data.io.sample_tables import read_samples
+from ..data.io.sample_tables import read_samples, without_side_columns
 from ..data.io.tables import unique_names
 from ..data.scaling import SCALE_WORDS, detect_scale
 from ..errors import InputError
@@ -48,9 +48,7 @@ def _cohort_names(sources: Sequence[InputFile]) -> list[str]:
 
 
 def _cohort_lines(source: InputFile, folder: Path) -> list[str]:
-    matrix = read_expression(source)
-    if not matrix.oriented and len(matrix.rows) > len(matrix.columns):
-        matrix = matrix.transposed()
+    matrix = without_side_columns(likeliest_way_round(read_expression(source)), [])
     downloaded = is_download_name(source)
     path = find_file(source)
 
@@ -67,9 +65,10 @@ def _cohort_lines(source: InputFile, folder: Path) -> list[str]:
         table = None if downloaded else _beside(path, r"sample|pheno|metadata|\.cls$")
         if table is None:
             lines.append(f"samples: {UNDECIDED}  # A table with a row per sample, and its class")
+            lines.append('# label_pattern: "^(tumor|normal)"  # Or this, for `samples` and `label`')
         else:
             lines.append(f"samples: {written(table)}")
-            traits = read_samples(table, "label", []).table
+            traits = read_samples(table, "label", [], cls_labels="by_number").table
     lines += class_lines(traits)
 
     table = None if downloaded else _beside(path, rf"probe|\.chip$|^{matrix.platform}\b")
@@ -77,6 +76,8 @@ def _cohort_lines(source: InputFile, folder: Path) -> list[str]:
 
 
 def _probe_lines(matrix: Matrix, downloaded: bool) -> list[str]:
+    if matrix.platform == NCBI_GENES:
+        return ["# The values are NCBI's counts, which are downloaded with the series."]
     if matrix.platform and matrix.columns.columns.empty:
         if downloaded:
             return [f"# The annotation of {matrix.platform} is downloaded with the series."]
@@ -92,7 +93,7 @@ def _beside(path: Path, pattern: str) -> Path | None:
         for file in path.parent.iterdir()
         if file != path
         and re.search(pattern, file.name, re.IGNORECASE)
-        and file_type(file) in (".tsv", ".csv", ".txt", ".xlsx", ".cls", ".chip", ".annot")
+        and file_type(file) in (".tsv", ".csv", ".txt", ".xlsx", ".xls", ".cls", ".chip", ".annot")
     ]
     return found[0] if len(found) == 1 else None
 

@@ -25,6 +25,7 @@ from ..errors import InputError
 @click.option("--hgnc", metavar="FILE", help="HGNC's table, or 'hgnc', for other identifiers.")
 @click.option("--scale", type=click.Choice(["auto", "log", "linear", "counts"]), default="auto")
 @click.option("--format", default="auto", help="As in load_study: which way round the matrix is.")
+@click.option("--sample-pattern", metavar="REGEX", help="Takes the samples out of the header.")
 @click.option("--sheet", "expression_sheet", metavar="NAME", help="The workbook's sheet.")
 @click.option("--layer", metavar="NAME", help="The AnnData layer.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if in doubt.")
@@ -57,7 +58,8 @@ def predict(
 
     Samples from another platform or scale are restandardised as a cohort, or refused.
     """
-    from ..data.io.tables import open_text, write_table
+    from ..data.io.name_lists import read_names
+    from ..data.io.tables import write_table
     from ..data.new_samples import load_samples
     from ..models.saved.saving import load_model
 
@@ -67,7 +69,7 @@ def predict(
     saved = load_model(model)
     reading |= {"covariates": list(saved.record.covariates.levels), "genes": saved.genes.index}
     new = load_samples(expression, saved.record.preprocessing, **reading)
-    known = None if controls is None else [*filter(None, map(str.strip, open_text(controls)))]
+    known = None if controls is None else read_names(controls, new.X.index)
     prediction = saved.predict(
         new.X, new.covariates, case_share=case_share, controls=known, like_training=like_training
     )

@@ -13,17 +13,25 @@ from .cohorts import combine
 from .genes.identifiers import Change
 from .genes.probes import Probes, assign_genes, drop_mostly_missing
 from .io.expression_files import Expression, Format, drop_tallies
+from .io.gsea import ClsLabels
 from .io.network_files import NetworkFormat, rename_genes
 from .io.sample_tables import Samples
 from .networks.network import Network
 from .networks.source import NetworkSource
-from .outcome import Kind
+from .outcome import Kind, Outcome
 from .preprocessing import Collapse, Normalization, Preparation, Preprocessor
 from .reading import Reading, Source
 from .samples.quality import failed_samples, refuse_failures
 from .samples.trait_columns import TraitColumns
 from .samples.traits import Classes
-from .scaling import Scale, detect_scale
+from .scaling import (
+    Scale,
+    blank_zeros,
+    check_levels,
+    check_one_scale,
+    detect_scale,
+    zeros_are_missing,
+)
 from .study import Study
 
 Group = TypeVar("Group", Source, TraitColumns, NetworkSource, Preparation)
@@ -68,6 +76,8 @@ def load_study(
     standardize_samples: bool = False,
     format: Format = "auto",
     sample_column: str | None = None,
+    sample_pattern: str | None = None,
+    cls_labels: ClsLabels = "auto",
     drop_unmatched: bool = False,
     expression_sheet: str | None = None,
     samples_sheet: str | None = None,
@@ -78,8 +88,8 @@ def load_study(
 
     Parameters
     ----------
-    expression : delimited text, xlsx, a GEO series matrix or GDS file, GCT, h5ad, an accession
-        such as ``GSE7621``, a DataFrame or an AnnData object.
+    expression : delimited text, Excel, a GEO series matrix or GDS file, GCT, h5ad, R's data, an
+        accession such as ``GSE7621``, a DataFrame or an AnnData object.
     samples : a table with a row per sample, a CLS file or a Series of labels. It may be left out
         if ``expression`` holds the traits.
     cohorts : several cohorts by name, each with its own arguments, to ``combine``. The arguments
@@ -91,7 +101,8 @@ def load_study(
     time, event : the columns of a survival outcome. Where the event's codes are in doubt, ``case``
         names the one that marks an event.
     classes : three or more classes of ``label`` to tell apart. Others are left out.
-    label_pattern, groups_pattern : a regular expression that takes the value out of longer text.
+    label_pattern, groups_pattern : a regular expression that takes the value out of longer text:
+        that of the column ``label`` or ``groups`` or, without one, the sample's name.
     groups : the column of patients, whose samples share a fold. So do copies of a sample.
     covariates : columns that models adjust for.
     batch : the column of batches. Every gene test and model adjusts for it: each batch is centred
@@ -107,7 +118,7 @@ def load_study(
         options of ``read_network``.
     network_genes_only : drop the genes that have no edge, instead of keeping them isolated.
     scale : what the values are. Linear values and counts are logged.
-    normalize : "auto" scales counts by library size and leaves other values as they are.
+    normalize : "auto" scales counts by the median of ratios, and leaves other values as they are.
     collapse : a gene with several rows is their mean before the log, or the row of highest mean.
     min_expression, min_samples : keep a gene if it reaches this value, before the log, in this
         many samples. "auto" is 1 per million for counts, and no filter otherwise.
@@ -116,8 +127,11 @@ def load_study(
     format : which way round the matrix is, if the names do not tell; or "genepen" for the
         original program's bare matrix, labels and ``i j weight`` list.
     sample_column : the column of sample names; by default the one that matches the matrix.
+    sample_pattern : a regular expression that takes the samples' names out of the matrix's longer
+        ones. Columns that it does not fit are left out.
+    cls_labels : how a CLS file's numbers take its names, where GSEA and GenePattern disagree.
     drop_unmatched : go on when both the matrix and the table have samples that the other lacks.
-    expression_sheet, samples_sheet : the sheet to read, if a workbook has several tables.
+    expression_sheet, samples_sheet : the sheet or R object to read, if the file has several.
     layer : the AnnData layer to read, or "raw"; by default ``X``.
     decimal : the decimal mark, if the files leave it in doubt.
     """
@@ -129,7 +143,12 @@ def load_study(
 
 def _read_study(given: Mapping[str, Any], network_source: NetworkSource) -> Study:
     source, traits, preparation = grouped(given)
-    return build_study(Reading(source, traits.names), traits, network_source, preparation)
+    return build_study(
+        Reading(source, traits.names, label_pattern=traits.label_pattern),
+        traits,
+        network_source,
+        preparation,
+    )
 
 
 def read_cohorts(
@@ -175,9 +194,18 @@ def build_study(
     matrix, notes = reading.matrix, list(reading.notes)
     outcome = traits.read_outcome(matrix.rows, reading.where, reading.source.decimal, notes)
     matrix = drop_tallies(matrix.take_rows(matrix.rows.index.isin(outcome["y"].index)), notes)
+    matrix.refuse_faults()
     values, features, scale = matrix.values, matrix.columns.index, preparation.scale
-    are_counts = (detect_scale(values, features) if scale == "auto" else scale) == "counts"
-    refuse_failures(failed_samples(values, matrix.rows.index, features, are_counts), matrix.name)
+    scale = detect_scale(values, features) if scale == "auto" else scale
+    if zero_is_missing := zeros_are_missing(values, scale):
+        blank_zeros(values, notes)
+    refuse_failures(
+        failed_samples(values, matrix.rows.index, features, scale == "counts"), matrix.name
+    )
+    is_as_given = (preparation.scale, preparation.normalize) == ("auto", "auto")
+    if scale == "linear" and is_as_given and not preparation.standardize_samples:
+        check_one_scale(values, matrix.rows.index, matrix.name)
+        check_levels(values, features, Outcome.of(outcome["y"]).sides, matrix.name)
     counts = {"samples_read": reading.n_samples, "rows_read": len(features)}
 
     network, renamed = network_source.whole, list[Change]()
@@ -196,10 +224,11 @@ def build_study(
                 f"The network has gene {network.genes[-1]}, but {matrix.name} has "
                 f"{len(features):,} columns. Its rows must be the samples."
             )
-        network = network_source.match(network, expressed, counts, notes)
+        network = network_source.match(network, expressed, counts, notes, reading.hgnc is not None)
         return network.genes
 
     preprocessor, X = Preprocessor.fit(matrix, genes, preparation, match_network, notes)
+    preprocessor.zero_is_missing = zero_is_missing
     return Study(
         X=X,
         **outcome,

@@ -14,6 +14,7 @@ from ..errors import InputError
 from ..parameter_types import InputFile
 from .genes.probes import Probes, assign_genes
 from .io.expression_files import Expression, Format, drop_tallies
+from .io.gsea import ClsLabels
 from .io.matrix import Matrix
 from .io.sample_tables import Samples
 from .loading import build_study, grouped, load_study, pick, read_cohorts
@@ -22,7 +23,7 @@ from .preprocessing import Preprocessor
 from .reading import Reading, Source
 from .samples.quality import describe_failures, failed_samples
 from .samples.traits import find_covariates
-from .scaling import Scale, detect_scale
+from .scaling import Scale, blank_zeros, detect_scale, zeros_are_missing
 from .study import Study
 
 
@@ -56,6 +57,8 @@ def load_samples(
     scale: Scale | Literal["auto"] = "auto",
     format: Format = "auto",
     sample_column: str | None = None,
+    sample_pattern: str | None = None,
+    cls_labels: ClsLabels = "auto",
     drop_unmatched: bool = False,
     expression_sheet: str | None = None,
     samples_sheet: str | None = None,
@@ -75,12 +78,14 @@ def load_samples(
     covariates : the columns of the samples' traits that the model adjusts for.
     genes : those of the model, whose names show which way round the table is.
     scale : what the values are; by default the study's scale, unless they show another.
-    expression, samples, exclude, probes, gene_column, hgnc, format, sample_column, drop_unmatched,
-        expression_sheet, samples_sheet, layer, decimal : as in ``load_study``.
+    expression, samples, exclude, probes, gene_column, hgnc, format, sample_column, sample_pattern,
+        cls_labels, drop_unmatched, expression_sheet, samples_sheet, layer, decimal : as in
+        ``load_study``.
     """
     source, preprocessor = pick(Source, locals()), Preprocessor.from_record(preprocessing)
     known = {*genes, *preprocessor.features, *chain(*preprocessor.features.values())}
     reading = Reading(source, ["label", *(covariates or [])], known)
+    reading.matrix.refuse_faults()
     X, notes = _prepared(reading, reading.matrix, preprocessor, scale)
     found = find_covariates(reading.matrix.rows, covariates or [], reading.where, decimal)
     return NewSamples(X, found, notes)
@@ -105,7 +110,7 @@ def _read_like(
     preprocessing: dict[str, Any], given: Mapping[str, Any], network_source: NetworkSource
 ) -> Study:
     source, traits, preparation = grouped(given)
-    reading = Reading(source, traits.names)
+    reading = Reading(source, traits.names, label_pattern=traits.label_pattern)
     spare = replace(reading.matrix, values=np.copy(reading.matrix.values))
     # Failed samples and copies show best on all the cohort's genes, of which a model keeps few.
     study = build_study(reading, traits, network_source, preparation)
@@ -119,6 +124,10 @@ def _prepared(
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """Every sample's expression, missing for a failed one, and the notes."""
     notes = list(reading.notes)
+    if preprocessor.zero_is_missing and zeros_are_missing(
+        matrix.values, detect_scale(matrix.values, matrix.columns.index)
+    ):
+        blank_zeros(matrix.values, notes)
     sound = _without_failures(drop_tallies(matrix, notes), preprocessor.scale, scale, notes)
     known = pd.Index(list(preprocessor.features)) if preprocessor.features else None
     entries = reading.gene_entries(sound, known, notes)

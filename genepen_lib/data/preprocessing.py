@@ -16,7 +16,8 @@ from .io.matrix import Matrix
 from .io.tables import unique_names
 from .scaling import SCALE_WORDS, Scale, Values
 
-Normalization = Literal["none", "library_size", "quantile"]
+Normalization = Literal["none", "library_size", "median_ratio", "quantile"]
+_BY_SIZE = ("library_size", "median_ratio")
 Collapse = Literal["mean", "highest"]
 
 # From this many rows on, a file is taken to describe whole samples, whatever its platform.
@@ -48,6 +49,8 @@ class Preprocessor(BaseModel):
     ----------
     scale, detected_scale : what the input's values were taken for, and what they looked like.
     normalize, reference : the normalisation, and the distribution that "quantile" gives.
+    ratio_reference : for "median_ratio", the typical value per million of each row that it uses.
+    zero_is_missing : whether 0 stood for a value that was not measured.
     log_offset : as in log2(value + offset).
     description : what ``X`` holds, in words. The record calls it ``transform``.
     collapse : how a gene's rows were chosen.
@@ -62,6 +65,8 @@ class Preprocessor(BaseModel):
     normalize: Normalization
     log_offset: Literal[0, 1]
     reference: Annotated[list[float], Field(min_length=1)] | None
+    ratio_reference: dict[str, Annotated[float, Field(gt=0)]] = {}
+    zero_is_missing: bool = False
     detected_scale: Scale
     description: str = Field(default="", alias="transform")
     collapse: Collapse = "mean"
@@ -99,6 +104,10 @@ class Preprocessor(BaseModel):
         self.standardize_samples = bool(asked.standardize_samples)
         scale = self.detected_scale if asked.scale == "auto" else asked.scale
         self._choose_formula(matrix, scale, asked.normalize, notes)
+        if self.normalize == "median_ratio":
+            rows = unique_names(matrix.columns.index.tolist())
+            self.ratio_reference = scaling.ratio_reference(matrix.values, rows)
+            self._check_reference(matrix, "are above 0 in every sample", notes)
         values = self._log_values(matrix)
         if self.normalize == "quantile":
             reference = scaling.quantile_reference(values)
@@ -116,7 +125,9 @@ class Preprocessor(BaseModel):
         self.description = self._formula + ", standardised per sample" * self.standardize_samples
         if self.standardize_samples:
             notes.append("Each sample was standardised over its genes (`standardize_samples`).")
-        return self, self._standardized(X)
+        X = self._standardized(X)
+        X.attrs = {"from_counts": True} if scale == "counts" else {}
+        return self, X
 
     def transform(
         self, matrix: Matrix, genes: list[str], scale: Scale | Literal["auto"], notes: list[str]
@@ -134,8 +145,26 @@ class Preprocessor(BaseModel):
         return self._standardized(_columns(X, known[known.isin(X.columns)]))
 
     @property
+    def needs_version_2(self) -> bool:
+        """Whether a model's file must say that the first release cannot repeat these steps."""
+        return self.normalize == "median_ratio" or self.zero_is_missing
+
+    def _check_reference(self, matrix: Matrix, have: str, notes: list[str]) -> None:
+        """Fall back on the library size, which the median of ratios equals on average."""
+        shared = np.count_nonzero(~np.isnan(self._reference_row(matrix)))
+        if shared < max(scaling.MIN_REFERENCE_ROWS, len(self.ratio_reference) / 2):
+            self.normalize = "library_size"
+            notes.append(
+                f"Too few rows {have} for the median of ratios, so library sizes were used."
+            )
+
+    def _reference_row(self, matrix: Matrix) -> Values:
+        rows = unique_names(matrix.columns.index.tolist())
+        return np.array([self.ratio_reference.get(row, np.nan) for row in rows])
+
+    @property
     def _per_million(self) -> bool:
-        return self.normalize == "library_size" or (
+        return self.normalize in _BY_SIZE or (
             self.scale == "counts" and self.normalize == "quantile"
         )
 
@@ -144,7 +173,8 @@ class Preprocessor(BaseModel):
         value = "counts per million" if self._per_million else "value"
         text = f"log2({value}{' + 1' * self.log_offset})"
         text = "the value as given" if self.scale == "log" else text
-        return text + ", quantile-normalised" * (self.normalize == "quantile")
+        ends = {"quantile": ", quantile-normalised", "median_ratio": ", by the median of ratios"}
+        return text + ends.get(self.normalize, "")
 
     def _choose_formula(
         self,
@@ -154,8 +184,8 @@ class Preprocessor(BaseModel):
         notes: list[str],
     ) -> None:
         if normalize == "auto":
-            normalize = "library_size" if scale == "counts" else "none"
-        if normalize == "library_size" and scale == "log":
+            normalize = "median_ratio" if scale == "counts" else "none"
+        if normalize in _BY_SIZE and scale == "log":
             raise InputError(
                 f"{matrix.name} is on a log scale, and cannot be scaled by library size. "
                 "If its values are counts, set `scale`."
@@ -169,12 +199,14 @@ class Preprocessor(BaseModel):
                 f"{share:.1%} of the values are negative, and were set to 0: not detected."
             )
         # The offset tames zeros and the noise near them. Intensities that stay above 1 need none.
-        offset = scale == "counts" or normalize == "library_size" or lowest < 1
+        offset = scale == "counts" or normalize in _BY_SIZE or lowest < 1
         self.scale, self.normalize, self.log_offset = scale, normalize, 1 if offset else 0
 
     def _log_values(self, matrix: Matrix) -> Values:
         values = matrix.values
-        if self._per_million:
+        if self.normalize == "median_ratio":
+            values = scaling.by_median_ratio(values, self._reference_row(matrix), matrix.rows.index)
+        elif self._per_million:
             values = scaling.per_million(values, matrix.rows.index)
         if self.scale != "log":
             values = scaling.take_log(values, self.log_offset)
@@ -226,7 +258,11 @@ class Preprocessor(BaseModel):
         complete = {gene for gene, rows in recorded.items() if all(row in gene_of for row in rows)}
         own = {row: gene for gene in complete for row in recorded[gene]}
         # Another platform may use the same ids, such as numbers, for other genes.
-        named = [gene_of[row] == gene for row, gene in own.items() if gene_of[row] not in ("", row)]
+        named = [
+            gene_of[row] == gene
+            for row, gene in own.items()
+            if gene_of[row] not in ("", row) and (gene != row or row.isdecimal())
+        ]
         if named and np.mean(named) < 0.5:
             complete, own = set(), {}
         others = recorded.keys() - complete
@@ -248,8 +284,11 @@ class Preprocessor(BaseModel):
             scale = self._scale_of(matrix, whole) if self.n_rows else self.scale
         adapted, normalize = self.model_copy(), self.normalize
         if scale != self.scale:
-            applies = normalize == "quantile" or (normalize, scale) == ("library_size", "linear")
-            adapted._choose_formula(matrix, scale, normalize if applies else "auto", notes)
+            applies = normalize == "quantile" or (normalize in _BY_SIZE and scale != "log")
+            own: Normalization = "library_size" if scale == "counts" else "none"
+            adapted._choose_formula(matrix, scale, normalize if applies else own, notes)
+        if adapted.normalize == "median_ratio":
+            adapted._check_reference(matrix, "are named as the study's", notes)
         if not whole and (adapted.normalize != "none" or self.standardize_samples):
             raise InputError(
                 f"{matrix.name} has {len(matrix.columns):,} rows, and the study had "
@@ -267,9 +306,11 @@ class Preprocessor(BaseModel):
                 scaling.check_one_scale(values, matrix.rows.index, matrix.name)
             return self.scale
         if whole:
-            # A few samples of rounded intensities pass for counts, which have zeros.
-            rounded = detected == "counts" and studied == "linear" and (values != 0).all()
-            return self.scale if rounded else detected
+            # Only whole numbers with zeros among them are surely no longer the study's intensities.
+            if (detected, studied) == ("counts", "linear"):
+                is_whole = np.mean(values[values > 0] % 1 == 0) > 0.5
+                return detected if is_whole and (values == 0).any() else self.scale
+            return detected
         if studied == "log":
             return "linear" if np.fmax.reduce(values, axis=None) > scaling.LARGEST_LOG else "log"
         if detected != "log":

@@ -8,14 +8,16 @@ from typing import Literal, get_args
 import pandas as pd
 
 from ..checks import check_choice
-from ..errors import InputError, examples
+from ..errors import InputError, NotOnServer, examples
 from ..parameter_types import SEVERAL_COHORTS, InputFile
 from .genes.identifiers import GeneNames, read_hgnc
-from .genes.probes import Probes, own_entries, read_probes
+from .genes.probes import Probes, read_probes
+from .genes.row_names import are_no_genes, own_entries, with_identifiers
 from .io import sample_tables
-from .io.downloads import NotOnServer, is_download_name
+from .io.downloads import NCBI_GENES, is_download_name
 from .io.expression_files import Expression, Format, read_expression
 from .io.files import NotRecorded, find_file
+from .io.gsea import ClsLabels
 from .io.matrix import Matrix
 
 
@@ -31,6 +33,8 @@ class Source:
     hgnc: InputFile | None
     format: Format
     sample_column: str | None
+    sample_pattern: str | None
+    cls_labels: ClsLabels
     drop_unmatched: bool
     expression_sheet: str | None
     samples_sheet: str | None
@@ -41,6 +45,7 @@ class Source:
         if self.expression is None or isinstance(self.expression, list | tuple):
             raise InputError(f"`expression` must be given, as one file. {SEVERAL_COHORTS}")
         check_choice("format", self.format, get_args(Format))
+        check_choice("cls_labels", self.cls_labels, get_args(ClsLabels))
         check_choice("decimal", self.decimal or ".", (".", ","))
 
 
@@ -53,6 +58,7 @@ class Reading:
     traits : the columns that will be asked for, the label first.
     known_features : names of probes or genes. Without a sample table, they tell which way round
         the matrix is; without them, the label's place does.
+    label_pattern : a pattern that the samples' names may have to fit, which tells the same.
 
     Attributes
     ----------
@@ -63,13 +69,22 @@ class Reading:
     """
 
     def __init__(
-        self, source: Source, traits: list[str], known_features: Collection[str] | None = None
+        self,
+        source: Source,
+        traits: list[str],
+        known_features: Collection[str] | None = None,
+        label_pattern: str | None = None,
     ) -> None:
         notes: list[str] = []
         table, listed = None, set()
         if source.samples is not None:
             table = sample_tables.read_samples(
-                source.samples, traits[0], notes, source.samples_sheet, source.format == "genepen"
+                source.samples,
+                traits[0],
+                notes,
+                source.samples_sheet,
+                source.format == "genepen",
+                source.cls_labels,
             )
             listed = set(table.table.to_numpy().ravel()) - {""}
         matrix = read_expression(
@@ -80,8 +95,13 @@ class Reading:
             decimal=source.decimal,
             samples=listed,
         )
+        notes += matrix.notes
+        if source.sample_pattern is not None:
+            matrix = sample_tables.by_pattern(matrix, source.sample_pattern, notes)
         if table is None:
-            matrix = sample_tables.orient_alone(matrix, traits[0], known_features)
+            matrix = sample_tables.orient_alone(matrix, traits[0], known_features, label_pattern)
+            if not matrix.rows.shape[1]:
+                matrix = sample_tables.without_side_columns(matrix, notes)
             self.n_samples = len(matrix.rows)
         else:
             matrix, self.n_samples = sample_tables.attach_samples(
@@ -91,7 +111,7 @@ class Reading:
             raise InputError(f"{matrix.name} has more than one sample called {examples(repeated)}.")
         if source.exclude is not None:
             matrix = sample_tables.without_samples(matrix, source.exclude, notes)
-        self.matrix = sample_tables.separate_traits(matrix, traits, notes)
+        self.matrix = with_identifiers(sample_tables.separate_traits(matrix, traits, notes), notes)
         self.source, self.where, self.notes = source, (table or matrix).name, tuple(notes)
         self._listed_entries: list[str] = []
 
@@ -104,22 +124,27 @@ class Reading:
         probes, remarks = self._probes
         notes += remarks
         if probes is None:
-            return own_entries(matrix, self.source.gene_column, known, notes)
-        if not self._listed_entries:
-            features = matrix.columns.index
-            self._listed_entries = read_probes(probes, features, self.source.gene_column)
-        return self._listed_entries
+            entries = own_entries(matrix, self.source.gene_column, known, self.hgnc, notes)
+        else:
+            column = self.source.gene_column
+            entries = self._listed_entries or read_probes(probes, matrix.columns, column)
+            self._listed_entries = entries
+        if (others := are_no_genes(matrix, entries)).any():
+            names = examples(matrix.columns.index[others])
+            notes.append(f"Controls, decoys, contaminants or summaries, and so no genes: {names}.")
+        return ["" if is_other else it for it, is_other in zip(entries, others, strict=True)]
 
     @cached_property
     def _probes(self) -> tuple[Probes | None, list[str]]:
         """The table of probes, and any note. A downloaded series brings its platform's."""
         platform, annotated = self.matrix.platform, self.matrix.columns.shape[1] > 0
         needs_table = self.source.probes is None and not annotated
+        needs_table &= not (platform == NCBI_GENES and self.source.hgnc)
         if not (needs_table and platform and is_download_name(self.source.expression)):
             return self.source.probes, []
         try:
             path = find_file(platform)
         except (NotOnServer, NotRecorded):  # A run that found no annotation has recorded none.
-            advice = "Give its table of probes as `probes`."
-            return None, [f"The probes keep their ids: {platform} has no annotation file. {advice}"]
-        return path, [f"The probes' genes come from GEO's annotation of {platform}."]
+            advice = "Set `hgnc`." if platform == NCBI_GENES else "Give its table as `probes`."
+            return None, [f"The rows keep their ids: GEO has no table for {platform}. {advice}"]
+        return path, [f"The rows' genes come from GEO's annotation ({platform})."]

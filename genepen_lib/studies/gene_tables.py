@@ -116,7 +116,10 @@ def gene_rows(
 
 def gene_tests(study: Study) -> pd.DataFrame:
     """The study's ``differential_expression``, with changes on the log scale."""
-    table = differential_expression(study.X, study.outcome, study.factors, study.groups)
+    trend = study.preprocessing.get("scale") == "counts"
+    table = differential_expression(
+        study.X, study.outcome, study.factors, study.groups, trend=trend
+    )
     table[table.columns.intersection(["log_fold_change", "slope"])] *= study.unit
     return table
 

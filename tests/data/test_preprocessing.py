@@ -28,9 +28,9 @@ def test_the_scale_can_be_set(log_matrix, sample_table):
     np.testing.assert_allclose(study.X, np.log2(log_matrix.T))
 
 
-def test_counts_are_scaled_by_library_size(log_matrix, sample_table):
+def test_counts_can_be_scaled_by_library_size(log_matrix, sample_table):
     counts = (2**log_matrix).round()
-    study = load_study(counts * np.arange(1, 9), sample_table)
+    study = load_study(counts * np.arange(1, 9), sample_table, normalize="library_size")
     np.testing.assert_allclose(study.X, np.log2(1e6 * counts / counts.sum() + 1).T)
 
 
@@ -51,12 +51,11 @@ def test_samples_on_different_scales_are_refused(log_matrix, sample_table):
         load_study(log_matrix.assign(S3=2 ** log_matrix["S3"]), sample_table)
 
 
-@pytest.mark.parametrize("make", [lambda m: 2**m - 100, lambda m: (2**m).round()])
-def test_by_default_no_sample_shapes_another(log_matrix, sample_table, make):
+def test_by_default_no_array_shapes_another(log_matrix, sample_table):
     probes = pd.Series([f"P{number // 3}" for number in range(60)], index=log_matrix.index)
     changed = log_matrix.assign(S0=log_matrix["S0"].to_numpy()[::-1] + 3)
     before, after = (
-        load_study(make(m), sample_table, probes=probes) for m in (log_matrix, changed)
+        load_study(2**m - 100, sample_table, probes=probes) for m in (log_matrix, changed)
     )
     pd.testing.assert_frame_equal(before.X[1:], after.X[1:])
 

@@ -75,8 +75,9 @@ class GeneSets(Mapping[str, tuple[str, ...]]):
 def read_gmt(source: InputFile) -> GeneSets:
     """Read the GMT file ``source``, or download ``"reactome"``.
 
-    A line holds a name, a description and the genes, separated by tabs. Different sets of one
-    name are kept apart as ``A`` and ``A (2)``. Sets without genes are left out.
+    A line holds a name, a description and the genes, separated by tabs. If the descriptions are
+    genes of other sets, they are read as genes. Different sets of one name are kept apart as ``A``
+    and ``A (2)``. Sets without genes are left out.
     """
     lines = pc.split_pattern(pa.array([open_text(source).read()], pa.large_string()), "\n").values
     cells = pc.split_pattern(lines, "\t")
@@ -90,6 +91,9 @@ def read_gmt(source: InputFile) -> GeneSets:
     is_gene[starts[:-1]] = is_gene[starts[:-1] + (widths > 1)] = False
     used = np.zeros(len(texts), dtype=bool)
     used[codes[is_gene]] = True
+    if _are_genes(seconds[widths > 1], names[widths > 1], widths[widths > 1], texts.filter(used)):
+        is_gene[starts[:-1][widths > 1] + 1], seconds = True, np.full(len(seconds), "")
+        used[codes[is_gene]] = True
     genes = texts.filter(used & (pc.binary_length(texts).to_numpy() > 0)).unique()
     if len(genes) == 0:
         raise InputError(
@@ -107,6 +111,13 @@ def read_gmt(source: InputFile) -> GeneSets:
         pd.Index(genes.to_pandas(deduplicate_objects=False)),
         membership[rows],
     )
+
+
+def _are_genes(seconds: NDArray, names: NDArray, widths: NDArray, genes: pa.Array) -> bool:
+    """Whether the second fields are genes of the sets too, and so no descriptions."""
+    own = pd.unique(seconds[(seconds != names) & (seconds != (widths - 2).astype(str))])
+    own = own[~np.isin(own, ["", "NA", "na"])]
+    return len(own) > 0 and pc.is_in(pa.array(own, genes.type), genes).true_count > 0.3 * len(own)
 
 
 def _cleaned(cells: pa.Array) -> pa.Array:

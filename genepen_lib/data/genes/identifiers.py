@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -21,9 +21,15 @@ KINDS = {
     "Entrez id": ("entrez_id", "NCBI Gene ID"),
     "Ensembl id": ("ensembl_gene_id",),
     "UniProt id": ("uniprot_ids",),
+    "RefSeq accession": ("refseq_accession", "RefSeq IDs"),
+    "MANE transcript": ("mane_select",),
     "previous symbol": ("prev_symbol", "Previous symbols"),
     "alias": ("alias_symbol", "Alias symbols"),
 }
+_VERSIONED = re.compile(r"(ENS[GT]|[NX][MR]_)\d+\.\d+")
+_ACCESSION = re.compile(
+    r"[\d.]+|(ENS[A-Z]*|[NX][MRP]_|ILMN_|HGNC:|M?STRG\.)\d[\d.]*|.+_[as]t|A_\d\d_P\d+"
+)
 _MONTH = "jan|feb|mar|mrz|mär|apr|may|mai|jun|jul|aug|sep|sept|oct|okt|nov|dec|dez"
 _DAMAGED = re.compile(
     rf"\d\d?[-./ ]+({_MONTH})\.?(-\d{{2,4}})?|(mar|sep)-\d\d|(dec|oct|nov|feb|apr)-0\d"
@@ -70,7 +76,7 @@ class GeneNames:
             if column := match_column(table.columns, *headings):
                 for symbol, cell in zip(table[approved], table[column], strict=True):
                     for name in dict.fromkeys(cell.replace(", ", "|").split("|")) if cell else ():
-                        found[name].append(symbol)
+                        found[_unversioned(name)].append(symbol)
             self.symbols[kind] = dict(found)
         # Some collections write C1ORF112 for C1orf112.
         for kind in ("approved symbol", "previous symbol"):
@@ -79,7 +85,7 @@ class GeneNames:
 
     def lookup(self, name: str) -> tuple[str, list[str]]:
         """The most trusted kind of name that this is, and the approved symbols that it may mean."""
-        bare = name.partition(".")[0] if re.fullmatch(r"ENSG\d+\.\d+", name) else name
+        bare = _unversioned(name)
         for kind, by_name in self.symbols.items():
             if bare in by_name:
                 return kind, by_name[bare]
@@ -126,6 +132,25 @@ def read_hgnc(source: InputFile = "hgnc") -> GeneNames:
 @lru_cache(maxsize=1)
 def _read_hgnc(path: Path, _modified: int) -> GeneNames:
     return GeneNames(read_table(path), path.name)
+
+
+def _unversioned(name: str) -> str:
+    return name.partition(".")[0] if "." in name and _VERSIONED.fullmatch(name) else name
+
+
+def is_accession(name: str) -> bool:
+    """Whether it is a database's or an array's id, and no symbol."""
+    return _ACCESSION.fullmatch(name) is not None
+
+
+def numbers_rows(names: Sequence[str], gaps: bool = False) -> bool:
+    """Whether these are the numbers from 0 or 1 in any order; with ``gaps``, after a filter too."""
+    if len(names) < 2 or not all(map(str.isdecimal, names)):
+        return False
+    numbers = set(map(int, names))
+    low, high, count = min(numbers), max(numbers), len(names)
+    is_dense = 2 * low <= count and high <= 5 * count if gaps else low <= 1 and high - low < count
+    return is_dense and len(numbers) == count
 
 
 def whole_ids(names: Iterable[str]) -> list[str]:

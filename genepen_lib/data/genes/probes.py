@@ -11,11 +11,13 @@ from numpy.typing import NDArray
 
 from ...errors import InputError, examples
 from ...parameter_types import InputFile
+from ..io.blocks import on_threads
 from ..io.files import find_file
 from ..io.geo import is_geo_file, read_geo_platform
 from ..io.matrix import SYMBOL_COLUMNS, Matrix, text_table
 from ..io.tables import get_column, match_column, read_table, unique_names
 from .identifiers import Change, GeneNames, damaged_names, summarize_changes, whole_ids
+from .row_names import ROW_NUMBERS
 
 Probes: TypeAlias = InputFile | pd.DataFrame | pd.Series
 
@@ -26,14 +28,16 @@ GENE_COLUMNS = (
     "entrez_gene_id",
     "entrez_id",
     "gene_id",
+    *("ensembl_id", "mrna_assignment", "SPOT_ID (2)", "SPOT_ID.1", "GB_ACC", "RefSeq", "ORF"),
 )
 SOURCE = "expression"
 # R writes NA for every probe without a gene. On a few rows only, it is taken for a name.
 MAX_ROWS_CALLED_NA = 3
 
 
-def read_probes(source: Probes, features: pd.Index, gene_column: str | None) -> list[str]:
-    """The table's entry for each feature; empty if it has none."""
+def read_probes(source: Probes, about: pd.DataFrame, gene_column: str | None) -> list[str]:
+    """The table's entry for each of a matrix's ``columns``; empty if it has none."""
+    features = about.index
     if isinstance(source, pd.DataFrame | pd.Series):
         named = not isinstance(source.index, pd.RangeIndex)
         table = pd.DataFrame(source).reset_index(drop=not named, allow_duplicates=True)
@@ -49,9 +53,15 @@ def read_probes(source: Probes, features: pd.Index, gene_column: str | None) -> 
                 table = read_table(path, header=False).rename(columns=str)
     if table.empty or table.shape[1] < 2:
         raise InputError(f"{where} needs a row for each probe, with the probe and its gene.")
-    wanted = features.tolist()  # Lists and sets are many times faster here than Arrow's text.
-    overlaps = [len(set(wanted).intersection(table[name].tolist())) for name in table]
-    probes = table.iloc[:, np.argmax(overlaps)]
+    # Lists and sets are many times faster here than Arrow's text. GEO ignores the letter case.
+    wanted, keys = _upper(features), [_upper(table[name]) for name in table]
+    overlaps = [len(set(wanted).intersection(column)) for column in keys]
+    if ROW_NUMBERS in about and 2 * max(overlaps) < min(len(wanted), len(table)):
+        wanted = about[ROW_NUMBERS].tolist()
+        overlaps = [len(set(wanted).intersection(keys[0]))]
+    probes, names = table.iloc[:, np.argmax(overlaps)], keys[np.argmax(overlaps)]
+    if len(set(names)) < probes.nunique():  # Here the case tells probes apart.
+        wanted, names = features.tolist(), probes.tolist()
     if max(overlaps) < 0.1 * min(len(set(wanted)), len(table)):
         raise InputError(
             f"{where} does not describe this matrix: it has {examples(table.iloc[:, 0], 3)}, "
@@ -60,29 +70,18 @@ def read_probes(source: Probes, features: pd.Index, gene_column: str | None) -> 
     others = table.drop(columns=probes.name)
     if gene_column is None and others.shape[1] == 1:
         gene_column = others.columns[0]
-    if (gene_column := gene_column or match_column(others.columns, *GENE_COLUMNS)) is None:
+    filled = [name for name in others if (others[name] != "").any()]
+    if (gene_column := gene_column or match_column(filled, *GENE_COLUMNS)) is None:
         raise InputError(f"Set `gene_column` to one of {where}'s: {examples(others.columns, 30)}.")
     entries: dict[str, str] = {}
     genes = get_column(table, gene_column, where)
-    for probe, entry in zip(probes.tolist(), genes.tolist(), strict=True):
+    for probe, entry in zip(names, genes.tolist(), strict=True):
         entries[probe] = f"{entries[probe]} /// {entry}" if probe in entries else entry
     return [entries.get(feature, "") for feature in wanted]
 
 
-def own_entries(
-    matrix: Matrix, gene_column: str | None, known_genes: pd.Index | None, notes: list[str]
-) -> list[str]:
-    """The matrix's column of symbols, unless it has none or its row names match more genes."""
-    names = matrix.columns.index
-    if gene_column is None:
-        gene_column = match_column(matrix.columns.columns, *SYMBOL_COLUMNS)
-        if gene_column is None or (
-            known_genes is not None
-            and known_genes.isin(names).sum() > known_genes.isin(matrix.columns[gene_column]).sum()
-        ):
-            return names.tolist()
-    notes.append(f"Genes were named by the column {gene_column!r} of {matrix.name}.")
-    return get_column(matrix.columns, gene_column, matrix.name).tolist()
+def _upper(names: pd.Index | pd.Series) -> list[str]:
+    return "\0".join(names.tolist()).upper().split("\0")
 
 
 def assign_genes(
@@ -94,7 +93,7 @@ def assign_genes(
     blank |= {name for name in ("NA", "nan", "null", "#N/A") if counts[name] > MAX_ROWS_CALLED_NA}
     genes, changes = [], []
     for feature, entry in zip(features.tolist(), whole_ids(entries), strict=True):
-        if entry not in blank and "//" not in entry:
+        if entry not in blank and "//" not in entry and ";" not in entry:
             genes.append(entry)
             continue
         named = [name for name in _split_entry(entry) if name not in blank]
@@ -142,9 +141,36 @@ def drop_mostly_missing(
 
 
 def _split_entry(entry: str) -> list[str]:
-    """The distinct genes of ``A /// B``, or of Affymetrix's ``NM_1 // A // name /// …``."""
+    """The distinct genes of ``A /// B``; or the leading one of a protein group, ``A;B``.
+
+    Affymetrix lists every transcript near the probes, as ``NM_1 // A // title /// …``, with clones
+    and predictions among them. Only those of the best-curated kind count.
+    """
+    if "//" not in entry:
+        return [name for it in entry.split(";") if (name := it.strip())][:1]
     parts = [re.split(r"\s*//\s*", part.strip()) for part in entry.split("///")]
-    return list(dict.fromkeys(fields[min(1, len(fields) - 1)] for fields in parts))
+    genes = [(_standing(fields), gene) for fields in parts if (gene := _gene_of(fields)) != "---"]
+    best = max((standing for standing, _ in genes), default=None)
+    return list(dict.fromkeys(gene for standing, gene in genes if standing == best))
+
+
+def _gene_of(fields: list[str]) -> str:
+    if len(fields) < 7:
+        return fields[min(1, len(fields) - 1)]
+    # A transcript's line names its source, and RefSeq's title has the symbol in brackets.
+    symbols = re.findall(r"\(([^()\s]+)\),", fields[2]) if fields[1] == "RefSeq" else []
+    return symbols[-1] if symbols else "---"
+
+
+def _standing(fields: list[str]) -> tuple[bool, ...]:
+    """A curated mRNA comes first, then a curated RNA, then a gene that has an Entrez id."""
+    if len(fields) == 1:
+        return ()
+    return (
+        fields[0][:3] == "NM_",
+        fields[0][:3] == "NR_",
+        len(fields) == 5 and fields[4].isdecimal(),
+    )
 
 
 def highest_probes(values: NDArray[np.float64], genes: Sequence[str]) -> list[str]:
@@ -172,9 +198,14 @@ def average_probes(
     counts = np.bincount(codes[used])
     starts = counts.cumsum() - counts
     means = np.empty((len(values), len(names)))
-    for mean, sample in zip(means, values, strict=True):
-        logs = sample.take(used)
-        brightest = np.maximum.reduceat(logs, starts)  # Taken out first, so that nothing overflows.
-        logs -= brightest.repeat(counts)
-        mean[:] = brightest + np.log2(np.add.reduceat(np.exp2(logs), starts) / counts)
+
+    def average(samples: slice) -> None:
+        for mean, sample in zip(means[samples], values[samples], strict=True):
+            logs = sample.take(used)
+            brightest = np.maximum.reduceat(logs, starts)  # Taken out, so that nothing overflows.
+            logs -= brightest.repeat(counts)
+            mean[:] = brightest + np.log2(np.add.reduceat(np.exp2(logs), starts) / counts)
+
+    size = 2**21 // values.shape[1] + 1
+    list(on_threads(average, ([slice(at, at + size)] for at in range(0, len(values), size))))
     return means, pd.Index(names)

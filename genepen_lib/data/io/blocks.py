@@ -1,20 +1,20 @@
 """Large tables, parsed piece by piece on several threads."""
 
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from itertools import islice
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
+from joblib import Parallel, delayed
 from numpy.typing import NDArray
 from pyarrow import csv
 
 from ...errors import InputError
 from .delimiters import Layout
-from .numbers import MISSING, NumberStyle, find_style, parse_numbers
+from .files import decode
+from .numbers import MISSING, NumberStyle, find_style, not_a_number, parse_numbers
 
 MAX_THREADS = 8
 # Arrow pays a cost per column and piece, which past this width outweighs its speed.
@@ -31,6 +31,9 @@ class Block:
 
     text: list[pa.ChunkedArray]
     numbers: NDArray[np.float64]
+    faults: dict[int, str] = field(
+        default_factory=dict
+    )  # By column, its first cell that is no number
 
 
 def map_blocks(
@@ -39,24 +42,33 @@ def map_blocks(
     text: Sequence[int],
     numbers: Sequence[int],
     decimal: str | None = None,
+    tolerant: bool = False,
 ) -> Iterator[Result]:
-    """Apply ``function`` to each block of these columns, in order. Empty rows may be among them."""
+    """Apply ``function`` to each block of these columns, in order. Empty rows may be among them.
+
+    A cell that is no number is refused; if ``tolerant``, only where most columns have one.
+    """
     cells = (row[column] for row in layout.head for column in numbers)
     style = find_style(islice(cells, 5000), layout.name, layout.separator, decimal)
 
     def work(piece: bytes, lines_before: Callable[[], int]) -> Result:
+        piece = piece if piece.isascii() else decode(piece, layout.name).encode()
         block = _parse_regular(piece, layout, text, numbers, style)
-        return function(block or _parse_any(piece, lines_before, layout, text, numbers, style))
+        block = block or _parse_any(piece, lines_before, layout, text, numbers, style)
+        if len(block.faults) > tolerant * len(numbers) / 2:
+            raise InputError(next(iter(block.faults.values())))
+        return function(block)
 
-    threads = min(pa.cpu_count(), MAX_THREADS)
-    pending: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for piece, lines_before in layout.body():
-            pending.append(pool.submit(work, piece, lines_before))
-            if len(pending) > 2 * threads:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+    return on_threads(work, layout.body())
+
+
+def on_threads(function: Callable[..., Result], calls: Iterable[Iterable[Any]]) -> Iterator[Result]:
+    """The result for each call's arguments, in order. Only a few calls are drawn ahead."""
+    calls = iter(calls)
+    first = list(islice(calls, 2))
+    n_threads = min(pa.cpu_count(), MAX_THREADS) if len(first) > 1 else 1
+    threads = Parallel(n_threads, "threading", "generator", batch_size=1)
+    return threads(delayed(function)(*arguments) for arguments in chain(first, calls))
 
 
 def _parse_regular(
@@ -86,7 +98,7 @@ def _parse_regular(
                 include_columns=list(types),
                 null_values=MISSING,
                 decimal_point=style.decimal,
-                check_utf8=not piece.isascii(),
+                check_utf8=False,
             ),
         )
     except pa.ArrowInvalid:
@@ -125,13 +137,15 @@ def _parse_any(
                 f"but the table has {len(layout.names)}."
             )
 
-    def place(position: int) -> str:
-        row, column = position // len(numbers), numbers[position % len(numbers)]
-        name = repr(layout.names[column]) if layout.names[column] else column + 1
-        return f"{layout.name}, line {lines_before() + lines[row]}, column {name}"
-
-    values = parse_numbers([row[column] for row in rows for column in numbers], style, place)
+    values, bad = parse_numbers([row[column] for row in rows for column in numbers], style)
+    faults, before = {}, lines_before() if bad else 0
+    for at, position in (divmod(it, len(numbers)) for it in bad):
+        if (column := numbers[position]) not in faults:
+            name = repr(layout.names[column]) if layout.names[column] else column + 1
+            place = f"{layout.name}, line {before + lines[at]}, column {name}"
+            faults[column] = not_a_number(rows[at][column], style, place)
     return Block(
         [pa.chunked_array([[row[column] for row in rows]], pa.string()) for column in text],
         values.reshape(len(rows), len(numbers)).T,
+        faults,
     )

@@ -12,11 +12,13 @@ from pathlib import Path
 from typing import Any
 from unicodedata import normalize
 
+import pandas as pd
+
 from ...errors import InputError
 from ...parameter_types import InputFile
 from .files import decode, find_file, read_chunks
 from .numbers import looks_numeric
-from .workbooks import WORKBOOK_TYPES, sheet_as_text
+from .workbooks import R_TYPES, read_r_table, sheet_as_text
 
 HEAD_LINES = 200
 _SEPARATOR_LINE = re.compile(rb'"?sep=(.)"?\s*')
@@ -67,7 +69,7 @@ class Layout:
 
     def rows(self, piece: bytes, lines_before: Callable[[], int]) -> tuple[list[Row], list[int]]:
         """The piece's rows, as long as the header, and their line numbers within the piece."""
-        text = decode(piece, self.name, lines_before)
+        text = decode(piece, self.name)
         size, rows, lines, line = len(self.names), [], [], 1
         reader = _reader(text, self.separator, self.quoted)
         try:
@@ -83,6 +85,24 @@ class Layout:
         except csv.Error as error:
             raise InputError(f"{self.name}, line {lines_before() + line}: {error}.") from None
         return rows, lines
+
+    def below(self, n_rows: int) -> tuple[list[Row], "Layout"]:
+        """The first rows, and the table without them."""
+        rows: list[Row] = []
+        start = self.start
+        for line in (line for piece, _ in self.body() for line in piece.splitlines(keepends=True)):
+            if len(rows) == n_rows:
+                break
+            rows, start = (
+                rows + self.rows(line, partial(self._lines_before, start))[0],
+                start + len(line),
+            )
+        rest = replace(self, start=start)
+        head = rest.rows(b"".join(_first_lines(rest)), partial(self._lines_before, start))[0]
+        return self._padded(rows), replace(rest, head=self._padded(head))
+
+    def _padded(self, rows: list[Row]) -> list[Row]:
+        return [[*map(str.strip, row), *[""] * len(self.names)][: len(self.names)] for row in rows]
 
     def _swallows_rows(self, cell: str) -> bool:
         return any(line.count(self.separator) >= self.width - 1 for line in cell.splitlines()[1:])
@@ -112,14 +132,19 @@ def find_layout(
     An early row with a cell in ``expect`` is taken as the header.
     """
     path = find_file(source)
-    if path.suffix.lower() in (".xls", ".ods", ".rds", ".rdata", ".rda", ".mat"):
+    if path.suffix.lower() in (".ods", ".mat"):
         raise InputError(f"{path.name}: this format is not read. Save the table as CSV or .xlsx.")
-    content = sheet_as_text(path, sheet) if path.suffix.lower() in WORKBOOK_TYPES else None
+    content = sheet_as_text(path, sheet)
+    if path.suffix.lower() in R_TYPES:
+        table = read_r_table(path, sheet)
+        content = table.to_csv(
+            sep="\t", index=not table.index.equals(pd.RangeIndex(len(table)))
+        ).encode()
     layout = Layout(path, content, quoted=quoted, start=start)
     lines = _first_lines(layout)
     if lines and (declared := _SEPARATOR_LINE.fullmatch(lines[0].removeprefix(b"\xef\xbb\xbf"))):
         separator, start = declared[1].decode("latin-1"), start + len(lines.pop(0))
-    text = decode(b"".join(lines), path.name, partial(layout._lines_before, start))
+    text = decode(b"".join(lines), path.name)
     if end:
         text = text.partition(end.decode())[0]
     separator = separator or ("\t" if content is not None else _find_separator(text))
@@ -221,9 +246,14 @@ def _find_header(
         for i, row in enumerate(rows[:20] if wanted else [])
         if lengths[i] >= max(usual - 1, 1) and not wanted.isdisjoint(map(name_key, row))
     ]
+    # Several commented lines as wide as the table describe its columns, as cBioPortal's do.
+    described = first > 1 and all(
+        row[:1] and row[0][:1] == "#" and _length(row) >= usual > 1
+        for row in rows[first - 2 : first]
+    )
     if named:
-        first = named[0]
-    elif above and not _heads_numbers(rows[first], rows[first + 1 : first + 4]):
+        first = first if described and first in named else named[0]
+    elif above and not described and not _heads_numbers(rows[first], rows[first + 1 : first + 4]):
         if above[0].startswith("#"):
             is_header = _length(above) >= usual > 1 and (separator == "\t" or " " not in above[0])
         else:  # R leaves the column of row names without a name.
@@ -234,8 +264,9 @@ def _find_header(
     names = rows[first][: _length(rows[first])]
     if names[0].startswith("#") and len(names) > 1:
         names[0] = names[0].lstrip("# ")
-    below = _most_common([length for length in lengths[first + 1 :] if length])
-    if below == len(names) + 1:
+    below = [i for i in range(first + 1, len(rows)) if lengths[i]]
+    filled, widths = [lengths[i] for i in below], [len(rows[i]) for i in below]
+    if len(names) + 1 in filled and len(names) + 1 in map(_most_common, (filled, widths)):
         names = [*names, ""] if len(rows[first]) > len(names) else ["", *names]
     return first, names
 

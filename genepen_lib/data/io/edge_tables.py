@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from ...errors import InputError, examples, suggestion
 from ...parameter_types import InputFile
-from ..genes.identifiers import whole_ids
+from ..genes.identifiers import is_accession, whole_ids
 from .blocks import Block, map_blocks
 from .delimiters import Layout, find_layout, name_key
 from .numbers import looks_numeric
@@ -38,9 +38,12 @@ END_COLUMNS = [
 ]
 WEIGHT_COLUMNS = (
     *("weight", "combined_score", "score", "confidence", "strength", "probability"),
+    "stringdb::score",
     *("w", "value", "V3", "2"),  # The last two are R's and pandas' names for a third column.
 )
 _ROW_NUMBERS = ("unnamed0", "id", "index", "suid", "edgeid", "interactionid")
+_NO_ENDS = re.compile(r"(shared)?(interaction|relation|edge)?(type)?|selected|(node)?degree")
+_BOTH_ENDS = r"^(?P<first>.+?) \([^()]*\) (?P<second>.+)$"  # As Cytoscape names an edge
 _HEADINGS = [name for pair in END_COLUMNS for name in pair]
 
 
@@ -91,7 +94,10 @@ def read_edge_table(
     layout = find_layout(path, expect=columns or _HEADINGS)
     if columns is None and any(_like_headings(row) for row in layout.head):
         layout = find_layout(path)
-    if len(layout.names) < 2:
+    if layout.separator == " " and layout.head and layout.head[0][1].startswith("("):
+        layout = find_layout(path, separator="\t")  # One column, of Cytoscape's names
+    joined = [] if columns or _named_ends(layout) else _joined_ends(layout)
+    if len(layout.names) < 2 and not joined:
         raise InputError(f"{path.name} has one column, but an edge needs two genes.")
     if match_column(layout.names, "Organism ID Interactor A"):
         return _read_biogrid(layout, organism).at_least(min_score, path.name)
@@ -100,20 +106,22 @@ def read_edge_table(
             f"{path.name} names STRING's proteins, and has no edges. Give the links file as the "
             "network, with this file beside it."
         )
-    diagonal = [row[0] for row in layout.head[:3] if looks_numeric(row[1])]
+    diagonal = [
+        row[0] for row in layout.head[:3] if looks_numeric(row[-1]) and looks_numeric(row[1])
+    ]
     if len(diagonal) > 1 and diagonal == layout.names[1:4]:
         raise InputError(
             f"{path.name} looks like an adjacency matrix. Save it as a list of edges, or give "
             "`as_network` a DataFrame of it."
         )
-    if columns is None and not _has_header(layout):
+    if columns is None and not joined and not _has_header(layout):
         layout = find_layout(path, header=False)
     if any("{'weight':" in row for row in layout.head):
         raise InputError(
             f"{path.name} has its weights in braces. Save it with NetworkX's "
             "write_weighted_edgelist, or give the graph itself."
         )
-    ends = _end_columns(layout, columns)
+    ends = joined or _end_columns(layout, columns)
     scores = _weight_column(layout, weight, ends)
     first_id = layout.head[0][ends[0]] if layout.head else ""
     if match_column(layout.names, "combined_score") and re.match(r"\d+\.(?!0$)\S", first_id):
@@ -151,10 +159,12 @@ def _read_edges(
     keep: Callable[[Block], NDArray[np.bool_]] | None,
     decimal: str | None = None,
 ) -> Edges:
-    """The ends are the first two ``text`` columns, and the weight is the first of ``numbers``."""
+    """The ends are in the first two ``text`` columns, or the only one. The weight is a number."""
 
     def encode(block: Block) -> tuple[pa.Array, NDArray[np.int32], NDArray[np.float64]]:
         ends, weights = block.text[:2], block.numbers[:1]
+        if len(ends) == 1:
+            ends = [end.fill_null("") for end in pc.extract_regex(ends[0], _BOTH_ENDS).flatten()]
         if keep is not None:
             kept = keep(block)
             ends, weights = [end.filter(kept) for end in ends], weights[:, kept]
@@ -217,8 +227,30 @@ def _has_header(layout: Layout) -> bool:
         return False
     if any(all(map(looks_numeric, column)) for column in zip(*head[:5], strict=True)):
         return True
-    words = re.compile("gene|protein|symbol|node|bait|prey|source|target|interactor", re.I)
+    if any(name and _NO_ENDS.fullmatch(name_key(name)) for name in names):
+        return True
+    genes = {_case_of(cell) for row in head for cell in row[:2]}
+    if not any(
+        _case_of(name) in genes or re.search(r"\d\w|^[A-Z\d-]*$", name) for name in names[:2]
+    ):
+        return True
+    words = re.compile(
+        "gene|protein|symbol|node|bait|prey|source|target|interactor|partner|regulat|ligand|receptor|^tf$",
+        re.I,
+    )
     return all(map(words.search, names[:2])) and not words.search(head[0][0])
+
+
+def _case_of(name: str) -> tuple[bool, bool, bool]:
+    """How a name is written. Headings seldom look like the genes under them."""
+    return name[:1].isupper(), any(map(str.islower, name.replace("orf", ""))), " " in name
+
+
+def _joined_ends(layout: Layout) -> list[int]:
+    """The column that holds both ends, if there is one."""
+    columns = enumerate(zip(*layout.head, strict=True))
+    named = (i for i, cells in columns if all(re.match(_BOTH_ENDS, cell) for cell in cells))
+    return [i for i in named if name_key(layout.names[i]) in ("name", "sharedname", "edge")][:1]
 
 
 def _named_ends(layout: Layout) -> list[int] | None:
@@ -242,7 +274,11 @@ def _end_columns(layout: Layout, columns: list[str] | None) -> list[int]:
         return [_position(layout, name) for name in columns]
     if named := _named_ends(layout):
         return named
-    ends = [i for i, name in enumerate(layout.names) if name or not any(layout.names)]
+    ends = [
+        i
+        for i, name in enumerate(layout.names)
+        if not (any(layout.names) and _NO_ENDS.fullmatch(name_key(name)))
+    ]
     numbered = len(ends) > 2 and layout.names[0] and name_key(layout.names[0]) in _ROW_NUMBERS
     weighted = len(ends) > 2 and match_column(layout.names[2:3], *WEIGHT_COLUMNS)
     ends = ends[1:3] if numbered and not weighted else ends[:2]
@@ -258,7 +294,22 @@ def _end_columns(layout: Layout, columns: list[str] | None) -> list[int]:
             f"{layout.name} is not a list of edges: its second column holds numbers "
             f"({examples(cells[ends[1]], 3)}). If the genes are elsewhere, name their two columns."
         )
+    is_one_to_one = len(starts) == len(stops) == len(layout.head) > 2
+    if (
+        is_one_to_one
+        and all(map(_is_id, starts)) != all(map(_is_id, stops))
+        and not (any(map(_is_id, starts)) and any(map(_is_id, stops)))
+    ):
+        raise InputError(
+            f"{layout.name} pairs each name with its id "
+            f"({examples(cells[end][0] for end in ends)}): it is a table of nodes, not of edges. "
+            "Give the table of edges, or name its two columns."
+        )
     return ends
+
+
+def _is_id(name: str) -> bool:
+    return is_accession(re.sub(r"^\d+\.(?=\D)", "", name))  # STRING's start with the organism.
 
 
 def _weight_column(layout: Layout, weight: str | bool, ends: list[int]) -> list[int]:
@@ -286,9 +337,12 @@ def _read_string(
         min_score = STRING_DEFAULT_SCORE
     elif min_score <= 1:  # STRING's web site shows 700 as 0.7.
         min_score = round(1000 * min_score)
-    edges = _read_edges(layout, ends, scores, _cut(min_score))
+    # The web site's exports have scores from 0 to 1.
+    is_share = any(re.fullmatch(r"0?[.,]\d+", row[at]) for row in layout.head for at in scores)
+    top = 1 if is_share else 1000
+    edges = _read_edges(layout, ends, scores, _cut(min_score / (1000 / top)))
     assert edges.weights is not None
-    edges = replace(edges, weights=edges.weights / 1000).noting(
+    edges = replace(edges, weights=edges.weights / top).noting(
         f"Kept STRING's links with a score of at least {min_score:g} (`min_score`), "
         "with the score ÷ 1000 as their weight."
     )

@@ -12,8 +12,9 @@ import pandas as pd
 from ...errors import InputError, examples
 from ...parameter_types import InputFile
 from .blocks import map_blocks
-from .delimiters import find_layout
-from .files import check_values, file_type, find_file
+from .delimiters import find_layout, name_key
+from .downloads import is_download_name
+from .files import check_lines, check_values, file_type, find_file
 from .geo import is_geo_file, read_geo_matrix
 from .gsea import is_gct, read_gct
 from .matrix import (
@@ -25,10 +26,12 @@ from .matrix import (
     read_h5ad,
     read_matrix,
 )
+from .workbooks import R_TYPES, read_r_table
 
 Expression: TypeAlias = InputFile | pd.DataFrame | AnnDataLike
 Format = Literal["auto", "genes_in_rows", "samples_in_rows", "genepen"]
 
+_GENE_HEADING = re.compile("gene|symbol|probe|protein|ensembl|entrez|idref|transcript")
 # The tallies that HTSeq and STAR add to a table of counts, and a spreadsheet's.
 _TALLY = re.compile(
     r"__\w+|N_(unmapped|multimapping|noFeature|ambiguous)"
@@ -57,10 +60,14 @@ def read_expression(
             matrix = _read_bare_matrix(path, decimal)
         elif file_type(path) == ".h5ad":
             matrix = read_h5ad(path, layer)
+        elif path.suffix.lower() in R_TYPES:
+            matrix = matrix_from_frame(read_r_table(path, sheet), path.name).transposed()
         elif file_type(path) == ".gct" or is_gct(path):
             matrix = read_gct(path, decimal)
         elif is_geo_file(path):
-            matrix = read_geo_matrix(path, decimal)
+            matrix = read_geo_matrix(
+                path, decimal, str(source) if is_download_name(source) else None
+            )
         else:
             matrix = read_matrix(find_layout(path, sheet=sheet), decimal, samples)
     if matrix.values.size == 0:
@@ -74,6 +81,7 @@ def _read_bare_matrix(path: Path, decimal: str | None) -> Matrix:
     """The original GenePEN's samples × genes, both named by their position from 1."""
     layout = find_layout(path, header=False)
     columns = range(len(layout.names))
+    check_lines(path, len(columns))
     parts = []
     for part in map_blocks(lambda block: block.numbers.T, layout, [], columns, decimal):
         parts.append(part)
@@ -94,6 +102,14 @@ def orient(matrix: Matrix, rows_score: float, columns_score: float, evidence: st
             f"{examples(matrix.columns.index, 3)}. {evidence}"
         )
     return replace(matrix if rows_score > columns_score else matrix.transposed(), oriented=True)
+
+
+def likeliest_way_round(matrix: Matrix) -> Matrix:
+    """Where no names tell: a file's lines are genes if headed so, or else if they are more."""
+    are_genes = _GENE_HEADING.search(name_key(matrix.corner)) or len(matrix.rows) <= len(
+        matrix.columns
+    )
+    return replace(matrix if matrix.oriented or are_genes else matrix.transposed(), oriented=True)
 
 
 def drop_tallies(matrix: Matrix, notes: list[str]) -> Matrix:

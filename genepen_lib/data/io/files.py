@@ -1,8 +1,10 @@
 """The bytes of a user's file: found, decompressed, and held to the size limits."""
 
 import bz2
+import codecs
 import gzip
 import importlib
+import io
 import json
 import lzma
 import os
@@ -11,10 +13,12 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from types import ModuleType
 from typing import IO, Any
+
+from charset_normalizer import from_bytes
 
 from ...errors import InputError, examples, suggestion
 from ...parameter_types import InputFile
@@ -104,26 +108,66 @@ def import_extra(package: str, path: Path) -> ModuleType:
         ) from None
 
 
-def read_chunks(path: Path) -> Iterator[bytes]:
-    """The content in pieces of whole lines. The first is small, so a look at it costs little."""
+@contextmanager
+def unpacked(path: Path) -> Iterator[tuple[IO[bytes], Callable[[], float]]]:
+    """The content as a stream, and a function that gives the share of the file read so far."""
     try:
         with path.open("rb") as raw, _OPENERS.get(path.suffix.lower(), nullcontext)(raw) as stream:
-            chunk, total = stream.read(FIRST_CHUNK_BYTES), 0
-            while chunk:
-                rest = stream.readline(MAX_LINE_BYTES)
-                if len(rest) == MAX_LINE_BYTES:
-                    raise InputError(
-                        f"{path.name} has a line past the limit of {MAX_LINE_BYTES >> 20} MiB."
-                    )
-                total += len(chunk) + len(rest)
-                if total > TRIAL_BYTES:
-                    check_size(path, total * path.stat().st_size / raw.tell())
-                yield chunk + rest
-                chunk = stream.read(CHUNK_BYTES)
+            yield stream, lambda: raw.tell() / path.stat().st_size
     except EOFError:
         raise InputError(f"{path.name} is cut short. Download or copy it again.") from None
-    except (OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError) as error:
+    except (
+        OSError,
+        UnicodeError,
+        zlib.error,
+        lzma.LZMAError,
+        zipfile.BadZipFile,
+        RuntimeError,
+    ) as error:
         raise InputError(f"{path.name} cannot be read: {error}.") from None
+
+
+def read_chunks(path: Path, is_text: bool = True) -> Iterator[bytes]:
+    """The content in pieces of whole lines. The first is small, so a look at it costs little."""
+    return (chunk for chunk, _ in _chunks(path, is_text))
+
+
+def _chunks(path: Path, is_text: bool = True) -> Iterator[tuple[bytes, float]]:
+    is_wide = is_text and first_bytes(path, 2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    with unpacked(path) as (stream, share_read):
+        # Lines are found by their bytes, of which UTF-16 has two for each character.
+        source: Any = io.TextIOWrapper(stream, "utf-16", newline="") if is_wide else stream
+        chunk, total = source.read(FIRST_CHUNK_BYTES), 0
+        while chunk:
+            rest = source.readline(MAX_LINE_BYTES)
+            if len(rest) == MAX_LINE_BYTES:
+                raise InputError(
+                    f"{path.name} has a line past the limit of {MAX_LINE_BYTES >> 20} MiB."
+                )
+            total += len(chunk) + len(rest)
+            if total > TRIAL_BYTES:
+                check_size(path, total / share_read())
+            yield (chunk + rest).encode() if is_wide else chunk + rest, share_read()
+            chunk = source.read(CHUNK_BYTES)
+
+
+def check_lines(path: Path, n_columns: int) -> None:
+    """Refuse a table of too many values before any is parsed, from its number of lines."""
+    is_packed = path.suffix.lower() in _OPENERS
+    if path.stat().st_size * (MAX_EXPANSION if is_packed else 1) <= MAX_VALUES:
+        return
+    n_values = n_bytes = 0
+    for chunk, share in _chunks(path):
+        n_values, n_bytes = n_values + chunk.count(b"\n") * n_columns, n_bytes + len(chunk)
+        if n_bytes > CHUNK_BYTES and n_values / share < MAX_VALUES / 8:
+            return
+        is_sure = is_packed and n_bytes > 2 * TRIAL_BYTES
+        check_values(path.name, int(n_values / share if is_sure else n_values) - n_columns)
+
+
+def first_bytes(path: Path, size: int) -> bytes:
+    with unpacked(path) as (stream, _):
+        return stream.read(size)
 
 
 def first_chunk(path: Path) -> bytes:
@@ -131,20 +175,19 @@ def first_chunk(path: Path) -> bytes:
     return next(read_chunks(path), b"")
 
 
-def decode(content: bytes, name: str, lines_before: Callable[[], int] = int) -> str:
-    """UTF-8 as text, without its byte-order mark, and with one spelling for each accent."""
+def decode(content: bytes, name: str) -> str:
+    """UTF-8 or Windows' Western text, with one spelling for each accent."""
     try:
-        text = content.decode("utf-8-sig")
-        position = content.find(b"\0")
-    except UnicodeDecodeError as error:
-        position = error.start
-    if position < 0:
-        return unicodedata.normalize("NFC", text)
-    line = lines_before() + content.count(b"\n", 0, position) + 1
-    raise InputError(
-        f"{name}, line {line}: this is not UTF-8 text. Save the file as UTF-8 (in Excel, "
-        "'CSV UTF-8'), or, if it is compressed or a workbook, give it the right extension."
-    )
+        text: object = content.decode("utf-8-sig")
+    except UnicodeDecodeError:  # Left to guess between the two, it would misread some UTF-8.
+        text = from_bytes(content, cp_isolation=["cp1252"], preemptive_behaviour=False).best()
+    if text is None or b"\0" in content:
+        raise InputError(
+            f"{name} is not text in UTF-8, UTF-16 or Windows' Western code page. Save it as UTF-8 "
+            "(in Excel, 'CSV UTF-8'), or, if it is compressed or a workbook, give it the right "
+            "extension."
+        )
+    return unicodedata.normalize("NFC", str(text))
 
 
 def _only_member(raw: IO[bytes]) -> IO[bytes]:

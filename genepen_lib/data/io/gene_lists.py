@@ -8,8 +8,9 @@ from ...errors import InputError, suggestion
 from ...parameter_types import InputFile
 from ..genes.gene_sets import read_gmt
 from ..literature.tables import GENE_COLUMNS, gene_column
-from .delimiters import name_key
 from .files import file_type
+from .matrix import names_genes
+from .name_lists import listed_names
 from .tables import match_column, read_table
 
 
@@ -22,10 +23,8 @@ def read_gene_list(source: InputFile, method: str | None = None) -> pd.DataFrame
     if file_type(Path(source)) == ".gmt":
         pairs = [(gene, name) for name, genes in read_gmt(source).items() for gene in genes]
         return pd.DataFrame(pairs, columns=["gene", "part"])
-    cells = read_table(source, header=False)
-    headings = set(map(name_key, GENE_COLUMNS))
-    if min(cells.shape) == 1 and headings.isdisjoint(map(name_key, cells.to_numpy().ravel())):
-        found = pd.DataFrame({"gene": cells.to_numpy().ravel()})
+    if (names := listed_names(source)) is not None:
+        found = pd.DataFrame({"gene": names})
     else:
         found = _from_table(read_table(source, expect=GENE_COLUMNS), source, method)
     found = found[found["gene"] != ""]
@@ -35,6 +34,8 @@ def read_gene_list(source: InputFile, method: str | None = None) -> pd.DataFrame
 
 
 def _from_table(table: pd.DataFrame, source: InputFile, method: str | None) -> pd.DataFrame:
+    if not match_column(table.columns, *GENE_COLUMNS):
+        table = table.rename(columns={next(filter(names_genes, table), None): "gene"})
     found = gene_column(table, source).rename("gene").to_frame()
     if column := match_column(table.columns, "module", "component"):
         numbered = table[column].str.isdigit()

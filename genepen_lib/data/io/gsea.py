@@ -2,17 +2,16 @@
 
 import re
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
-
-import pandas as pd
+from typing import Literal
 
 from ...errors import InputError, examples
 from .delimiters import find_layout
 from .files import first_chunk
 from .matrix import Matrix, read_matrix
-from .tables import open_text, unique_names
+from .tables import open_text
 
+ClsLabels = Literal["auto", "by_appearance", "by_number"]
 _GCT_START = re.compile(rb'(?:\xef\xbb\xbf)?"?#1\.([23])"?[\t, ]*[\r\n]+([^\r\n]*)\r?\n?')
 
 
@@ -30,28 +29,19 @@ def read_gct(path: Path, decimal: str | None = None) -> Matrix:
         )
     n_rows, n_samples, n_row_fields, n_traits = sizes if len(sizes) == 4 else (*sizes, 1, 0)
     layout = find_layout(path, separator="\t", start=found.end(), expect=("name", "id"))
-    first_sample = n_row_fields + 1
-
-    lines = (line for piece, _ in layout.body() for line in piece.splitlines(keepends=True))
-    trait_text = b"".join(islice(lines, n_traits))
-    trait_rows, _ = layout.rows(trait_text, lambda: 3)
-    body = replace(layout, start=layout.start + len(trait_text), head=layout.head[n_traits:])
-    matrix = read_matrix(body, decimal, text_columns=range(first_sample))
+    matrix = read_matrix(layout, decimal, text_columns=range(n_row_fields + 1), n_traits=n_traits)
     if matrix.values.shape != (n_samples, n_rows):
         raise InputError(
             f"{path.name} declares {n_rows:,} rows and {n_samples:,} samples on line 2, but has "
             f"{matrix.values.shape[1]:,} and {matrix.values.shape[0]:,}. Was it cut short?"
         )
-    traits = pd.DataFrame([[cell.strip() for cell in row[first_sample:]] for row in trait_rows]).T
-    traits = traits.reindex(range(n_samples)).fillna("").set_axis(matrix.rows.index)
-    traits.columns = unique_names(row[0].strip() for row in trait_rows)
-    return replace(matrix, rows=traits, oriented=True)
+    return replace(matrix, oriented=True)
 
 
-def read_cls(path: Path) -> tuple[list[str], str]:
+def read_cls(path: Path, order: ClsLabels = "auto") -> tuple[list[str], str]:
     """The class of each sample, in the matrix's order, and a note on how the labels were read.
 
-    As in GSEA, the first label that occurs takes the first name, even if it is ``1``.
+    GSEA gives the names to the labels as they first occur, and GenePattern by their numbers.
     """
     lines = [line.strip() for line in open_text(path) if line.strip()]
     if lines and lines[0].lower().startswith("#numeric"):
@@ -71,9 +61,16 @@ def read_cls(path: Path) -> tuple[list[str], str]:
         )
     by_spelling = {name.casefold(): name for name in names}
     spelt_out = {label.casefold() for label in seen} == set(by_spelling)
+    by_number = sorted(seen, key=int) if all(map(str.isdecimal, seen)) else seen
+    if by_number != seen and not spelt_out and order == "auto":
+        raise InputError(
+            f"{path.name} has two readings: its first label, {seen[0]}, is {names[0]!r} to GSEA, "
+            f"and {names[by_number.index(seen[0])]!r} to GenePattern. Set `cls_labels` to "
+            "'by_appearance' for the former, or to 'by_number' for the latter."
+        )
     meaning = {
         label: by_spelling[label.casefold()] if spelt_out else name
-        for label, name in zip(seen, names, strict=True)
+        for label, name in zip(by_number if order == "by_number" else seen, names, strict=True)
     }
     mapping = ", ".join(f"{label} → {name}" for label, name in meaning.items())
     note = f"The labels of {path.name} were matched to the samples by position: {mapping}."

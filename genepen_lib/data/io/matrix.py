@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 import warnings
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 from unicodedata import normalize
@@ -17,21 +18,32 @@ from scipy import sparse
 
 from ...errors import InputError, examples, suggestion
 from .blocks import map_blocks
-from .delimiters import Layout, name_key
-from .files import check_values, import_extra
+from .delimiters import Layout, Row, name_key
+from .files import check_lines, check_values, import_extra
 from .numbers import MISSING, looks_numeric
 from .tables import clean_cells, unique_names
 
 # Columns that name a row's gene, best first, as ``name_key`` spells them.
 SYMBOL_COLUMNS = (
-    *("symbol", "genesymbol", "genesymbols", "hgncsymbol", "externalgenename", "genename"),
-    *("featurename", "identifier"),
+    *("symbol", "genesymbol", "genesymbols", "hgncsymbol", "hugosymbol", "mgisymbol"),
+    *("approvedsymbol", "externalgenename", "associatedgenename", "genenames", "pggenes"),
+    *("genename", "featurename", "identifier"),
 )
+# Columns that flag a row as no gene, with the values that do.
+FLAG_COLUMNS = {
+    **dict.fromkeys(
+        ("reverse", "decoy", "contaminant", "potentialcontaminant", "onlyidentifiedbysite"),
+        ("+", "true", "1", "yes"),
+    ),
+    "controltype": ("1", "-1", "pos", "neg"),
+    "codeclass": ("positive", "negative"),
+}
 # Columns that describe a gene even when they hold numbers.
 ANNOTATION_COLUMNS = {
     *SYMBOL_COLUMNS,
+    *FLAG_COLUMNS,
     *("description", "geneid", "entrez", "entrezid", "entrezgeneid", "chr", "chromosome"),
-    *("start", "end", "strand", "length", "genelength"),
+    *("start", "end", "strand", "length", "genelength", "effectivelength"),
 }
 # Headings of the column that names the lines, which outrank a column that only numbers them.
 _NAMING = re.compile(
@@ -55,6 +67,8 @@ class Matrix:
     """Numbers, with tables of text about their rows and columns, indexed by name.
 
     Once ``oriented``, the rows are samples and the columns are features (probes or genes).
+    ``corner`` is the heading of a file's column of names. ``faults`` has a message for each of its
+    columns that holds a cell which is no number; that counts only if the column is used.
     """
 
     name: str
@@ -63,6 +77,24 @@ class Matrix:
     columns: pd.DataFrame
     oriented: bool = False
     platform: str | None = None
+    notes: tuple[str, ...] = ()
+    corner: str = ""
+    faults: dict[str, str] = field(default_factory=dict)
+
+    def refuse_faults(self) -> None:
+        for name, message in self.faults.items():
+            if name in self.rows.index or name in self.columns.index:
+                raise InputError(message)
+
+    def with_row_names(self, names: Iterable[str]) -> Matrix:
+        rows = self.rows.set_axis(names_only(names).index)
+        renamed = dict(zip(self.rows.index, rows.index, strict=True))
+        faults = {
+            renamed.get(name, name): message
+            for name, message in self.faults.items()
+            if name in renamed or name in self.columns.index
+        }
+        return replace(self, rows=rows, faults=faults)
 
     def transposed(self) -> Matrix:
         return replace(self, values=self.values.T, rows=self.columns, columns=self.rows)
@@ -101,12 +133,17 @@ def read_matrix(
     decimal: str | None = None,
     samples: Collection[str] = (),
     text_columns: Sequence[int] | None = None,
+    n_traits: int | None = None,
 ) -> Matrix:
     """The table's numbers, with one row of the result for each of its columns.
 
     The first text column names the lines, or else they are numbered. A column that is named in
-    ``samples`` holds numbers.
+    ``samples`` holds numbers. Further lines of the header, ``n_traits`` or else those without a
+    number, become traits of the columns.
     """
+    if n_traits is None:
+        n_traits = len([*takewhile(_is_all_text, layout.head)]) % (len(layout.head) or 1)
+    further, layout = layout.below(n_traits) if n_traits else ([], layout)
     names = clean_cells(layout.names)
     text = list(text_columns or _text_columns(layout, samples))
     numbers = sorted(set(range(len(names))) - set(text))
@@ -116,8 +153,14 @@ def read_matrix(
         raise InputError(
             f"{layout.name} has no column of numbers. Its first row is {examples(layout.head[0])}."
         )
+    check_lines(layout.path, len(numbers))
+    if further and len({names[column] for column in numbers}) < len(numbers):
+        names = [
+            f"{a} {b}".strip() if i in numbers else a
+            for i, (a, b) in enumerate(zip(names, further[0], strict=True))
+        ]
     blocks, n_values = [], 0
-    for block in map_blocks(lambda block: block, layout, text, numbers, decimal):
+    for block in map_blocks(lambda block: block, layout, text, numbers, decimal, tolerant=True):
         blocks.append(block)
         n_values += block.numbers.size
         check_values(layout.name, n_values)
@@ -130,13 +173,24 @@ def read_matrix(
         dict(zip(unique_names(names[i] for i in text), cells, strict=True)),
         index=names_only(range(1, values.shape[1] + 1)).index if 0 not in text else None,
     )
+    titles = unique_names(row[0] or "header" for row in further)
+    traits = {title: [row[i] for i in numbers] for title, row in zip(titles, further, strict=True)}
+    is_named = 0 in text or _first_has_names(about)
     matrix = Matrix(
         layout.name,
         values,
-        rows=names_only(names[column] for column in numbers),
-        columns=_named_by_first(about) if 0 in text or _first_has_names(about) else about,
+        rows=pd.DataFrame(traits, names_only(names[column] for column in numbers).index),
+        columns=_named_by_first(about) if is_named else about,
+        corner=about.columns[0] if is_named else "",
+        faults={names[at]: text for it in blocks[::-1] for at, text in it.faults.items()},
     )
     return _without_blanks(_without_blanks(matrix).transposed()).transposed()
+
+
+def _is_all_text(row: Row) -> bool:
+    """Whether most cells hold text and none a number, as in a line of units or of classes."""
+    words = [cell for cell in row[1:] if cell not in MISSING]
+    return len(words) >= len(row[1:]) / 2 > 0 and not any(map(looks_numeric, words))
 
 
 def _first_has_names(about: pd.DataFrame) -> bool:
@@ -144,6 +198,11 @@ def _first_has_names(about: pd.DataFrame) -> bool:
     return about.shape[1] > 0 and (
         _is_naming(about.columns[0]) or about.iloc[:, 0].nunique() > len(about) / 2
     )
+
+
+def names_genes(heading: object) -> bool:
+    """Whether it is headed like a column of gene symbols."""
+    return re.fullmatch(r".*symbols?|(pg)?genes?(names?)?", name_key(heading)) is not None
 
 
 def _is_naming(heading: object) -> bool:
@@ -196,9 +255,9 @@ def _without_blanks(matrix: Matrix) -> Matrix:
     return matrix.take_columns(~blank)
 
 
-def matrix_from_frame(table: pd.DataFrame) -> Matrix:
+def matrix_from_frame(table: pd.DataFrame, name: str = "The expression table") -> Matrix:
     """A DataFrame either way round. Its names are its index, or else its first column of text."""
-    name = "The expression table"
+    faults = {}
     numeric = np.array([pd.api.types.is_numeric_dtype(dtype) for dtype in table.dtypes], bool)
     table = table.copy(deep=False)
     # Sorting or filtering leaves row numbers that are no longer a range.
@@ -206,21 +265,27 @@ def matrix_from_frame(table: pd.DataFrame) -> Matrix:
     headed = numbered and table.shape[1] > 0 and _is_naming(table.columns[0])
     is_range = isinstance(table.index, pd.RangeIndex) and table.index.name is None
     numeric[:1] &= not headed
-    for position in np.flatnonzero(~numeric):
+    describes = np.array([name_key(it) in ANNOTATION_COLUMNS for it in table.columns], bool)
+    numeric &= ~describes
+    for position in np.flatnonzero(~numeric & ~describes):
         column = table.iloc[:, position]
         parsed = pd.to_numeric(column.astype(object), errors="coerce")
         is_names = position == 0 and (headed or is_range)
         if parsed.count() > column.count() / 2 and not is_names:
             if len(bad := column[parsed.isna() & column.notna() & ~column.isin(MISSING)]):
                 place = f"{name}, row {bad.index[0]!r}, column {column.name!r}"
-                raise InputError(f"{place}: {bad.iloc[0]!r} is not a number.")
+                faults[as_text(column.name)] = f"{place}: {bad.iloc[0]!r} is not a number."
             table.isetitem(position, parsed)
             numeric[position] = True
     about = text_table(table.iloc[:, ~numeric])
+    corner = str(table.index.name or "")
     if headed or (is_range and _first_has_names(about)):
+        corner = about.columns[0]
         about = _named_by_first(about)
     values = table.iloc[:, numeric].to_numpy(dtype=float, na_value=np.nan, copy=True)
-    return Matrix(name, values, about, names_only(table.columns[numeric]))
+    return Matrix(
+        name, values, about, names_only(table.columns[numeric]), corner=corner, faults=faults
+    )
 
 
 def matrix_from_anndata(data: AnnDataLike, layer: str | None, name: str = "The AnnData") -> Matrix:

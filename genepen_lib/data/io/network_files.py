@@ -112,7 +112,9 @@ def _read_graphml(path: Path, weight: str | bool) -> Edges:
     import networkx as nx
 
     try:
-        graph = nx.read_graphml(io.BytesIO(b"".join(read_chunks(path))), force_multigraph=True)
+        graph = nx.read_graphml(
+            io.BytesIO(b"".join(read_chunks(path, is_text=False))), force_multigraph=True
+        )
     except (ParseError, nx.NetworkXError, KeyError, ValueError) as error:
         raise InputError(f"{path.name} is not valid GraphML: {error}.") from None
     # Cytoscape and igraph number their nodes, and keep the gene in an attribute.

@@ -1,7 +1,7 @@
 """Numbers as spreadsheets write them in different countries."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +12,11 @@ from numpy.typing import NDArray
 from ...errors import InputError
 
 _MISSING = ("", "NA", "N/A", "NaN", "null", "None", "#N/A", "<NA>", "-", ".", "?")
-MISSING = sorted({form for text in _MISSING for form in (text, text.lower(), text.upper())})
+# As TCGA's clinical tables write it
+_UNKNOWN = ("--", "'--", "[Not Available]", "[Not Applicable]", "[Not Evaluated]", "[Unknown]")
+MISSING = sorted(
+    {form for text in _MISSING + _UNKNOWN for form in (text, text.lower(), text.upper())}
+)
 _SPACES = " '’\u00a0\u2009\u202f"
 _NUMERIC = re.compile(rf"[-+−]?([.,]?\d+|\d[\d.,]*|\d+([{_SPACES}]\d{{3}})+[\d.,]*)([eE][-+]?\d+)?")
 _EITHER = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}")
@@ -64,14 +68,14 @@ def find_style(
 
 
 def parse_numbers(
-    cells: Sequence[str], style: NumberStyle, place: Callable[[int], str]
-) -> NDArray[np.float64]:
-    """The cells as numbers, NaN where missing. ``place`` names a cell's position for an error."""
+    cells: Sequence[str], style: NumberStyle
+) -> tuple[NDArray[np.float64], list[int]]:
+    """The cells as numbers, NaN where missing or no number; and the positions of the latter."""
     text = pc.utf8_trim_whitespace(pa.array(cells, pa.string()))
     text = pc.if_else(pc.is_in(text, pa.array(MISSING)), None, text)
     if style.decimal == ".":
         try:
-            return text.cast(pa.float64()).to_numpy(zero_copy_only=False)
+            return text.cast(pa.float64()).to_numpy(zero_copy_only=False), []
         except pa.ArrowInvalid:
             pass
     text = pc.replace_substring(text, "−", "-")
@@ -85,15 +89,19 @@ def parse_numbers(
         text = pc.if_else(is_grouped, pc.replace_substring_regex(text, marks, ""), text)
     # A group mark that is left is out of place, and must not pass for a decimal point.
     text = pc.replace_substring(pc.replace_substring(text, group, "?"), style.decimal, ".")
-    if (bad := pc.index(pc.match_substring_regex(text, _PLAIN), False).as_py()) >= 0:
-        cell = cells[bad].strip()
-        advice = (
-            f"Other cells have {style.decimal!r} as their decimal mark."
-            if looks_numeric(cell) and cell.isascii()
-            else "Write a missing value as NA, or leave its cell empty."
-        )
-        raise InputError(f"{place(bad)}: {cell[:60]!r} is not a number. {advice}")
-    return text.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    is_number = pc.match_substring_regex(text, _PLAIN).fill_null(True)
+    values = pc.if_else(is_number, text, None).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return values, pc.indices_nonzero(pc.invert(is_number)).to_pylist()
+
+
+def not_a_number(cell: str, style: NumberStyle, place: str) -> str:
+    """The message for such a cell."""
+    advice = (
+        f"Other cells have {style.decimal!r} as their decimal mark."
+        if looks_numeric(cell := cell.strip()) and cell.isascii()
+        else "Write a missing value as NA, or leave its cell empty."
+    )
+    return f"{place}: {cell[:60]!r} is not a number. {advice}"
 
 
 def _other(mark: str) -> str:

@@ -1,7 +1,7 @@
 """The sample table: read it, and match it to the matrix by name."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -10,13 +10,22 @@ import pandas as pd
 
 from ...errors import InputError, examples, suggestion
 from ...parameter_types import InputFile
-from ..samples.traits import label_keys
+from ..samples.traits import NO_LABELS, extract, label_keys
 from .delimiters import name_key
-from .expression_files import orient
+from .expression_files import likeliest_way_round, orient
 from .files import file_type, find_file
 from .geo import is_geo_file, read_geo_samples
-from .gsea import read_cls
+from .gsea import ClsLabels, read_cls
 from .matrix import Matrix, as_text, text_table
+from .sample_names import (
+    any_resembles,
+    dressed_pairs,
+    is_side_column,
+    loose,
+    n_matched,
+    plain_positions,
+    rival_pairs,
+)
 from .tables import get_column, match_column, open_text, read_table
 
 Samples: TypeAlias = InputFile | pd.DataFrame | pd.Series
@@ -40,7 +49,7 @@ def without_samples(matrix: Matrix, exclude: str | list[str], notes: list[str]) 
     if not names:
         return matrix
     wanted = pd.Index(names).unique()
-    positions = _positions(wanted, samples.tolist())
+    positions = plain_positions(wanted, samples.tolist())
     for name in wanted[positions < 0]:
         raise InputError(
             f"`exclude` has {name!r}, which is no sample of {matrix.name}. "
@@ -54,7 +63,12 @@ def without_samples(matrix: Matrix, exclude: str | list[str], notes: list[str]) 
 
 
 def read_samples(
-    source: Samples, label: str, notes: list[str], sheet: str | None = None, bare: bool = False
+    source: Samples,
+    label: str,
+    notes: list[str],
+    sheet: str | None = None,
+    bare: bool = False,
+    cls_labels: ClsLabels = "auto",
 ) -> SampleTable:
     """Labels without a heading go in the column ``label``. A ``bare`` file holds only them."""
     if isinstance(source, pd.Series):
@@ -65,7 +79,7 @@ def read_samples(
         return SampleTable("The sample table", table.reset_index(drop=True))
     path = find_file(source)
     if file_type(path) == ".cls":
-        labels, note = read_cls(path)
+        labels, note = read_cls(path, cls_labels)
         notes.append(note)
     elif bare:
         words = re.findall(r"[^\s,;]+", open_text(path).read())
@@ -92,16 +106,21 @@ def attach_samples(
     candidates = [get_column(table, column, samples.name).name] if column else _by_likelihood(table)
     axes = [matrix.rows.index] if matrix.oriented else [matrix.rows.index, matrix.columns.index]
     scores = np.array([_agreements(names, table[candidates]) for names in axes])
+    is_dressed = False
+    if scores.max() < 0.5:
+        dressed = np.array([_dressed_agreements(names, table[candidates]) for names in axes])
+        scores = dressed if (is_dressed := dressed.max() > 2 * scores.max()) else scores
     names = table[candidates[scores.max(axis=0).argmax()]]
     if not scores.any():
         seen = " and ".join(examples(names, 3) for names in axes)
         raise InputError(
             f"No sample of {samples.name} ({examples(names, 3)}) is in {matrix.name}, "
-            f"whose names are {seen}."
+            f"whose names are {seen}. `sample_pattern` can take the names out of longer ones."
         )
     matrix = orient(
         matrix, scores[0].max(), scores[-1].max(), "Both are sample names: set `format`."
     )
+    matrix = without_side_columns(matrix, notes, set(loose(names)))
     if len(repeated := names[names.duplicated() & (names != "")]):
         raise InputError(f"{samples.name} lists {examples(repeated.unique())} more than once.")
 
@@ -111,15 +130,19 @@ def attach_samples(
             f"{examples(matrix.columns[sample], 3)}."
         )
 
-    positions = _positions(matrix.rows.index, names.tolist())
+    if is_dressed:
+        matrix = _undressed(matrix, names.tolist(), samples.name, notes)
+    positions = plain_positions(matrix.rows.index, names.tolist())
     unlisted = matrix.rows.index[positions < 0]
     absent = names.drop(names.index[positions[positions >= 0]])
+    absent = absent[absent != ""]
     remarks = []
     if len(unlisted):
         remarks.append(f"{examples(unlisted)} of {matrix.name} not in {samples.name}")
     if len(absent):
         remarks.append(f"{examples(absent)} of {samples.name} not in {matrix.name}")
-    if len(remarks) == 2 and not drop_unmatched:
+    is_misspelt = any_resembles(unlisted, names) and any_resembles(absent, matrix.rows.index)
+    if is_misspelt and not drop_unmatched:
         raise InputError(
             f"Some sample names do not match: {'; '.join(remarks)}. Correct them, or set "
             "`drop_unmatched` to use the samples that are in both."
@@ -130,6 +153,56 @@ def attach_samples(
     if respelt := [f"{ours} = {theirs}" for ours, theirs in pairs if ours != theirs]:
         notes.append(f"Sample names matched despite their spelling: {examples(respelt, 3)}.")
     return _with_traits(matrix.take_rows(found), table.iloc[positions[found]]), len(positions)
+
+
+def _undressed(matrix: Matrix, listed: list[str], table: str, notes: list[str]) -> Matrix:
+    """With the table's names for its samples, if each has only one reading."""
+    names = matrix.rows.index.tolist()
+    pairs = dressed_pairs(names, listed)
+    if rivals := rival_pairs(pairs):
+        own, others = (
+            [*dict.fromkeys(side[it[k]] for it in rivals)] for k, side in enumerate((names, listed))
+        )
+        raise InputError(
+            f"The sample names have more than one reading: {examples(own)} of {matrix.name} may "
+            f"be {examples(others)} of {table}. Set `sample_pattern` to a regular expression that "
+            "takes the name out of the right columns, such as 'LFQ intensity (.+)' or "
+            "'(TCGA-..-....)-01'."
+        )
+    shown = examples((f"{names[ours]} = {listed[theirs]}" for ours, theirs in pairs), 3)
+    notes.append(f"Sample names were matched by the part that they share: {shown}.")
+    for ours, theirs in pairs:
+        names[ours] = listed[theirs]
+    return matrix.with_row_names(names)
+
+
+def by_pattern(matrix: Matrix, pattern: str, notes: list[str]) -> Matrix:
+    """The samples whose names fit ``sample_pattern``, under the names that it takes out."""
+    matrix = orient_by_pattern(matrix, pattern, "sample_pattern")
+    names = extract(matrix.rows.index.to_series(), pattern, "sample_pattern")
+    if len(others := names.index[names == ""]):
+        notes.append(f"Left out, as they do not fit `sample_pattern`: {examples(others)}.")
+    return matrix.take_rows((names != "").to_numpy()).with_row_names(names[names != ""])
+
+
+def orient_by_pattern(matrix: Matrix, pattern: str, setting: str) -> Matrix:
+    """The samples lie on the likelier axis, unless far more of the other's names fit."""
+    if matrix.oriented:
+        return matrix
+    matrix = likeliest_way_round(matrix)
+    names = pd.Series([*matrix.rows.index, *matrix.columns.index])
+    fits = np.split((extract(names, pattern, setting) != "").to_numpy(), [len(matrix.rows)])
+    return matrix.transposed() if fits[1].mean() > 3 * fits[0].mean() else matrix
+
+
+def without_side_columns(matrix: Matrix, notes: list[str], listed: Collection[str] = ()) -> Matrix:
+    """Without what is named like no sample, unless it is ``listed``, loosely spelt, as one."""
+    names = matrix.rows.index
+    is_side = np.array([is_side_column(it) and it not in listed for it in loose(names)], bool)
+    if is_side.all() or not is_side.any():
+        return matrix
+    notes.append(f"Left out as no samples: {examples(names[is_side].unique())} of {matrix.name}.")
+    return matrix.take_rows(~is_side)
 
 
 def separate_traits(matrix: Matrix, traits: list[str], notes: list[str]) -> Matrix:
@@ -166,7 +239,12 @@ def _with_traits(matrix: Matrix, table: pd.DataFrame) -> Matrix:
     )
 
 
-def orient_alone(matrix: Matrix, label: str, known_features: Collection[str] | None) -> Matrix:
+def orient_alone(
+    matrix: Matrix,
+    label: str,
+    known_features: Collection[str] | None,
+    label_pattern: str | None = None,
+) -> Matrix:
     """Without a sample table, the samples have the labels, and are not the known features."""
 
     def score(samples: pd.DataFrame, features: pd.DataFrame) -> float:
@@ -176,8 +254,10 @@ def orient_alone(matrix: Matrix, label: str, known_features: Collection[str] | N
         return has_label + (samples.shape[1] > 0 and len(samples) < len(features)) / 2
 
     scores = score(matrix.rows, matrix.columns), score(matrix.columns, matrix.rows)
+    if label_pattern and max(scores) < 1:
+        return orient_by_pattern(matrix, label_pattern, "label_pattern")
     if not matrix.oriented and known_features is None and not any(scores):
-        raise InputError(f"{matrix.name} has no labels. Give the table of samples as `samples`.")
+        raise InputError(f"{matrix.name} has no labels. {NO_LABELS}")
     return orient(matrix, *scores, "Set `format`.")
 
 
@@ -199,26 +279,20 @@ def _by_likelihood(table: pd.DataFrame) -> list[str]:
 
 def _agreements(names: pd.Index, table: pd.DataFrame) -> list[float]:
     """The Jaccard index of the names with each column."""
-    keys = set(_loose(names.tolist())) - {""}
-    columns = (set(_loose(table[name])) for name in table)
-    return [len(keys & column) / len(keys | column) for column in columns]
+    keys = set(loose(names.tolist())) - {""}
+    columns = (set(loose(table[name])) for name in table)
+    return [len(keys & it) / (len(keys) + len(table) - len(keys & it)) for it in columns]
 
 
-def _positions(names: pd.Index, listed: list[str]) -> np.ndarray:
-    """Where each name is listed, or -1: exactly, or else loosely if that leaves no doubt."""
-    exact = {name: position for position, name in enumerate(listed) if name}
-    loose = pd.Series(range(len(listed)), index=_loose(listed))
-    loose = loose[~loose.index.duplicated(keep=False) & (loose.index != "")]
-    keys = pd.Index(_loose(names))
-    return np.array(
-        [
-            exact.get(name, -1 if doubtful else loose.get(key, -1))
-            for name, key, doubtful in zip(names, keys, keys.duplicated(keep=False), strict=True)
-        ]
-    )
-
-
-def _loose(names: Iterable[str]) -> list[str]:
-    """The names without letter case, or what R changes in a header: ``X1.a`` for ``1-a``."""
-    dotted = re.sub(r"[^\w\0]|_", ".", "\0".join(["", *names]).casefold())
-    return re.sub(r"\0x(?=\d)", "\0", dotted).split("\0")[1:]
+def _dressed_agreements(names: pd.Index, table: pd.DataFrame) -> list[float]:
+    """The same where names may hold each other; 0 unless half of the smaller side then matches."""
+    own, scores = [name for name in names.tolist() if not is_side_column(name)], []
+    for heading, column in table.items():
+        listed = column[column != ""]
+        are_names = name_key(heading) in NAME_COLUMNS or not listed.str.fullmatch(r"[\d.]+").any()
+        count = (
+            n_matched(dressed_pairs(own, listed.tolist())) if are_names and listed.is_unique else 0
+        )
+        is_enough = count > 1 and 2 * count >= min(len(own), len(listed))
+        scores.append(count / (len(names) + len(table) - count) if is_enough else 0.0)
+    return scores

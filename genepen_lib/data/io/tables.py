@@ -19,7 +19,7 @@ from ...errors import InputError, suggestion
 from ...parameter_types import InputFile
 from .delimiters import Layout, find_layout, name_key
 from .files import decode, find_file, read_chunks
-from .numbers import find_style, parse_numbers
+from .numbers import find_style, not_a_number, parse_numbers
 from .writing import replacing
 
 # What a spreadsheet would run as a formula. A leading apostrophe makes it text.
@@ -27,7 +27,7 @@ FORMULA = r"'*\s*[=+\-@]"
 
 
 def open_text(source: InputFile) -> io.StringIO:
-    """Open a UTF-8 file, compressed or not, or a download. Every line ends in a plain newline."""
+    """Open a text file, compressed or not, or a download. Every line ends in a plain newline."""
     path = find_file(source)
     return io.StringIO(decode(b"".join(read_chunks(path)), path.name), newline=None)
 
@@ -113,7 +113,10 @@ def to_numbers(column: pd.Series, where: str, decimal: str | None = None) -> NDA
     """A column of ``read_table`` as numbers, with decimal points or commas; NaN where missing."""
     cells, where = column.tolist(), f"{where}, column {column.name!r}"
     style = find_style(cells[:10_000], where, decimal=decimal)
-    return parse_numbers(cells, style, lambda row: f"{where}, row {column.index[row]}")
+    values, faults = parse_numbers(cells, style)
+    for row in faults:
+        raise InputError(not_a_number(cells[row], style, f"{where}, row {column.index[row]}"))
+    return values
 
 
 def write_table(table: pd.DataFrame, path: str | PathLike[str] | TextIO) -> None:

@@ -5,31 +5,26 @@ import re
 import sqlite3
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 import pandas as pd
 import requests
 from tqdm import tqdm
-from urllib3.exceptions import InvalidHeader
-from urllib3.util import Retry
 
 from ...errors import InputError, examples
 from ...running import progress_stream
 from ..io.downloads import cache_folder
+from ..io.retrying import RETRIES, PassingFault, check_passing, patiently
 from .mentions import is_word_like
 from .tables import count_table, disease_terms
 
 ESEARCH_URL = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils/esearch.fcgi"
-CONNECT_SECONDS, READ_SECONDS, LONGEST_PAUSE_SECONDS = 5, 30, 60
+CONNECT_SECONDS, READ_SECONDS = 5, 30
 _OFFLINE_CHOICES = (
     "The counts so far are cached, and a new run goes on from them. To work offline, give your "
     "own `abstracts`, a table of `literature_counts`, or a table of `literature_scores`."
 )
-
-
-class _TryAgain(Exception):
-    """A passing fault."""
 
 
 class PubMed:
@@ -51,8 +46,8 @@ class PubMed:
         email: str | None = None,
         cache: str | os.PathLike[str] | None = None,
         requests_per_second: float | None = None,
-        retries: int = 5,
-        backoff: float = 1.0,
+        retries: int = RETRIES,
+        backoff: float | None = None,
     ) -> None:
         self.url = os.environ.get("GENEPEN_PUBMED_URL") or ESEARCH_URL
         self.email = email or os.environ.get("NCBI_EMAIL")
@@ -61,7 +56,6 @@ class PubMed:
         self._key = os.environ.get("NCBI_API_KEY") or None
         self.requests_per_second = requests_per_second or (10 if self._key else 3)
         self._next_request = 0.0
-        self._has_connected = False
 
     def document_counts(
         self,
@@ -92,13 +86,14 @@ class PubMed:
             raise InputError(f"PubMed did not give its number of articles. {_OFFLINE_CHOICES}")
         n_gene, n_both = {}, {}
         for gene in tqdm([*genes], "PubMed counts", unit="gene", delay=2, file=progress_stream()):
-            query = self._any_of(_gene_phrases(gene, (names or {}).get(gene)))
-            n_gene[gene] = self.count(query) if query else 0
+            phrases = _gene_phrases(gene, (names or {}).get(gene))
+            query = self._any_of(phrases)
+            n_gene[gene] = self.count(query) if query else self._count_of_unfound(phrases)
             n_both[gene] = n_gene[gene] and self.count(f"({query}) AND ({any_disease})")
         return count_table(n_gene, n_both, n_disease, n_documents)
 
     def count(self, query: str) -> int | None:
-        """The number of articles, or None if PubMed dropped a term and counted the rest."""
+        """The number of articles, or None if PubMed did not find a term, and so dropped it."""
         try:
             self.cache.parent.mkdir(parents=True, exist_ok=True)
             with closing(sqlite3.connect(self.cache, timeout=60, isolation_level=None)) as cache:
@@ -119,53 +114,41 @@ class PubMed:
             raise InputError(f"The PubMed cache {self.cache} cannot be used: {error}.") from None
 
     def _any_of(self, phrases: Iterable[str]) -> str:
-        """A query for those phrases that PubMed knows, each tried alone first."""
-        words = (
-            re.sub(r'["“”„\[\]*\s]+', " ", phrase.replace("’", "'")).strip() for phrase in phrases
-        )
-        terms = dict.fromkeys(f'"{phrase}"[tiab]' for phrase in words if phrase)
-        return " OR ".join(term for term in terms if self.count(term))
+        """A query for those phrases that PubMed finds, each tried alone first."""
+        found = (next(filter(self.count, _searches(phrase)), "") for phrase in phrases)
+        return " OR ".join(dict.fromkeys(filter(None, found)))
+
+    def _count_of_unfound(self, phrases: Iterable[str]) -> int | None:
+        """An unknown word is in no article. A phrase that cannot be sought has no count."""
+        further = (search for phrase in phrases for search in _searches(phrase)[1:])
+        return None if any(self.count(search) is None for search in further) else 0
 
     def _ask_patiently(self, query: str) -> int | None:
-        # A session's own retries would skip the rate limit, and the errors that have status 200.
-        retry = Retry(self.retries + 1, backoff_factor=self.backoff)
-        while retry.total:
-            time.sleep(max(0, self._next_request - time.monotonic()))
-            self._next_request = time.monotonic() + 1 / self.requests_per_second
-            asked_pause = 0.0
-            try:
-                response = self._ask(query)
-                with suppress(InvalidHeader):
-                    asked_pause = retry.get_retry_after(response.raw) or 0
-                return _read_count(response)
-            except _TryAgain as fault:
-                cause = str(fault).replace(self._key, "…") if self._key else str(fault)
-            retry = retry.increment()
-            pause = max(asked_pause, self.backoff, retry.get_backoff_time())
-            resume = time.monotonic() + min(pause, LONGEST_PAUSE_SECONDS)
-            self._next_request = max(self._next_request, resume)
+        try:
+            return patiently(lambda: _read_count(self._ask(query)), self.retries, self.backoff)
+        except requests.ConnectionError:
+            raise InputError(
+                f"PubMed cannot be reached at {self.url}. {_OFFLINE_CHOICES}"
+            ) from None
+        except (PassingFault, requests.RequestException) as fault:
+            cause = str(fault).replace(self._key, "…") if self._key else str(fault)
         raise InputError(
             f"PubMed failed {self.retries + 1} times on {query} ({cause[:200]}). {_OFFLINE_CHOICES}"
         )
 
     def _ask(self, query: str) -> requests.Response:
         form = {"db": "pubmed", "retmode": "json", "retmax": "0", "term": query, "tool": "genepen"}
-        try:
-            # POST keeps the key out of addresses, and so out of logs and error messages.
-            response = requests.post(
-                self.url,
-                data={**form, "email": self.email, "api_key": self._key},
-                timeout=(CONNECT_SECONDS, READ_SECONDS),
-                allow_redirects=False,
-            )
-        except requests.RequestException as error:
-            if self._has_connected or isinstance(error, requests.ReadTimeout):
-                raise _TryAgain(type(error).__name__) from None
-            raise InputError(
-                f"PubMed cannot be reached at {self.url}. {_OFFLINE_CHOICES}"
-            ) from None
-        self._has_connected = True
-        if response.status_code not in (200, 429) and response.status_code < 500:
+        time.sleep(max(0, self._next_request - time.monotonic()))
+        self._next_request = time.monotonic() + 1 / self.requests_per_second
+        # POST keeps the key out of addresses, and so out of logs and error messages.
+        response = requests.post(
+            self.url,
+            data={**form, "email": self.email, "api_key": self._key},
+            timeout=(CONNECT_SECONDS, READ_SECONDS),
+            allow_redirects=False,
+        )
+        check_passing(response)
+        if response.status_code != 200:
             advice = " Check NCBI_API_KEY." if self._key else ""
             raise InputError(
                 f"PubMed refused the request with status {response.status_code}.{advice} "
@@ -175,13 +158,11 @@ class PubMed:
 
 
 def _read_count(response: requests.Response) -> int | None:
-    if response.status_code != 200:
-        raise _TryAgain(f"status {response.status_code}")
     try:
         answer = response.json()
         result = answer.get("esearchresult", {})
         if message := answer.get("error") or answer.get("ERROR") or result.get("ERROR"):
-            raise _TryAgain(str(message))
+            raise PassingFault(str(message))
         count, warnings = int(result["count"]), result.get("warninglist", {})
         dropped = [
             *result.get("errorlist", {}).values(),
@@ -189,8 +170,15 @@ def _read_count(response: requests.Response) -> int | None:
             warnings.get("phrasesignored"),
         ]
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise _TryAgain("an answer without a count") from None
-    return None if count and any(dropped) else count
+        raise PassingFault("an answer without a count") from None
+    return None if any(dropped) else count
+
+
+def _searches(phrase: str) -> list[str]:
+    """The phrase; then its words side by side, which needs no entry in PubMed's index."""
+    text = re.sub(r'["“”„\[\]*\s]+', " ", phrase.replace("’", "'")).strip()
+    is_phrase = len(re.findall(r"[^\W_]+", text)) > 1
+    return [f'"{text}"[tiab]', f'"{text}"[tiab:~0]'][: bool(text) + is_phrase]
 
 
 def _gene_phrases(symbol: str, name: str | None) -> list[str]:

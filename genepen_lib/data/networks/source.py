@@ -57,7 +57,12 @@ class NetworkSource:
         return replace(network, genes=network.genes.map(str))
 
     def match(
-        self, network: Network, genes: pd.Index, counts: dict[str, int], notes: list[str]
+        self,
+        network: Network,
+        genes: pd.Index,
+        counts: dict[str, int],
+        notes: list[str],
+        has_hgnc: bool,
     ) -> Network:
         """The network on the genes to keep, unless so little is left that identifiers differ."""
         shared = int(np.count_nonzero(network.genes.get_indexer(genes) >= 0))
@@ -67,10 +72,12 @@ class NetworkSource:
                 advice = "Give STRING's protein.info file as `network_info`."
             elif genes.str.upper().isin(network.genes.str.upper()).sum() > 2 * shared:
                 advice = "They differ in letter case: are they of the same organism?"
+            elif has_hgnc:
+                advice = "HGNC does not know these names. If they are probes, give `probes`."
             else:
                 advice = (
                     "If the matrix has probes, give `probes`. To translate between symbols, "
-                    "Entrez and Ensembl ids of human genes, set `hgnc` to 'hgnc'."
+                    "Entrez, Ensembl and RefSeq ids of human genes, set `hgnc` to 'hgnc'."
                 )
             raise InputError(
                 f"The matrix and the network share {shared:,} gene(s) and {matched.n_edges:,} "

@@ -16,6 +16,7 @@ from .events import read_events
 from .traits import (
     MAX_CLASSES,
     MISSING_KEYS,
+    NO_LABELS,
     PLAIN_PAIRS,
     Classes,
     as_categories,
@@ -98,9 +99,11 @@ class TraitColumns:
             events = read_events(event, self.case, self.control, notes)
             y = pd.DataFrame({"time": as_numbers(time, where, decimal), "event": events})
             return {"y": _complete(y, notes)}
-        labels = extract(
-            _label_column(traits, self.label, where), self.label_pattern, "label_pattern"
+        from_names = self.label_pattern and not (
+            self.label or match_column(traits.columns, "label")
         )
+        column = _names(traits, "label") if from_names else _label_column(traits, self.label, where)
+        labels = extract(column, self.label_pattern, "label_pattern")
         if self.kind == "continuous":
             y = _complete(as_numbers(labels, where, decimal), notes)
             if y.nunique() == 2:
@@ -150,16 +153,22 @@ class TraitColumns:
     def design(self, traits: pd.DataFrame, where: str, decimal: str | None) -> dict[str, Any]:
         """A ``Study``'s ``groups``, ``covariates`` and ``batch``."""
         groups = None
-        if self.groups:
-            column = get_column(traits, self.groups, where)
+        if self.groups or self.groups_pattern:
+            column = (
+                get_column(traits, self.groups, where) if self.groups else _names(traits, "patient")
+            )
             groups = as_categories(extract(column, self.groups_pattern, "groups_pattern"))
             if len(lacking := groups.index[groups.isna()]):
-                raise InputError(f"{where} gives no {self.groups!r} for {examples(lacking)}.")
+                raise InputError(f"{where} gives no {column.name!r} for {examples(lacking)}.")
         return {
             "groups": groups,
             "covariates": find_covariates(traits, self._covariates, where, decimal),
             "batch": as_categories(get_column(traits, self.batch, where)) if self.batch else None,
         }
+
+
+def _names(traits: pd.DataFrame, title: str) -> pd.Series:
+    return traits.index.to_series(name=title)
 
 
 def _several_classes(labels: pd.Series, classes: Classes | None, notes: list[str]) -> pd.Series:
@@ -209,7 +218,7 @@ def _label_column(traits: pd.DataFrame, label: str | None, where: str) -> pd.Ser
     if match_column(traits.columns, label or "label") is not None:
         return get_column(traits, label or "label", where)
     if traits.columns.empty:
-        raise InputError(f"{where} has no labels. Give the table of samples as `samples`.")
+        raise InputError(f"{where} has no labels. {NO_LABELS}")
     problem = (
         f"{where} has no column {label!r}. {suggestion(label, traits.columns)}"
         if label

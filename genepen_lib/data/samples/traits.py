@@ -19,6 +19,16 @@ MISSING_KEYS = ("", "na", "n/a", "nan", "null", "#n/a", "<na>")
 # Pairs of labels that say which is the case.
 PLAIN_PAIRS = (("case", "control"), ("1", "0"), ("1", "-1"), ("yes", "no"), ("true", "false"))
 MAX_CLASSES = 12
+NO_LABELS = (
+    "Give the table of samples as `samples`, or take them from the names by `label_pattern`."
+)
+_WITH_UNIT = re.compile(r"([-+]?[\d.,]*\d) ?((?:[^\W\d]|[%°])\D*|kg/m2)")
+_UNITS = {
+    "years": r"y|yo|yrs?|years?( old)?",
+    "months": r"mos?|months?( old)?",
+    "weeks": r"wks?|weeks?( old)?",
+    "days": r"days?( old)?",
+}
 
 
 def label_key(label: object) -> str:
@@ -81,7 +91,7 @@ def find_covariates(
         values = as_categories(column)
         if values.isna().all():
             raise InputError(f"{where}: the covariate {name!r} has no values.")
-        if values.dropna().map(looks_numeric).mean() > 0.5:
+        if without_unit(values.dropna(), where).map(looks_numeric).mean() > 0.5:
             values = as_numbers(column, where, decimal)
         covariates[name] = values
     return pd.DataFrame(covariates) if covariates else None
@@ -89,10 +99,30 @@ def find_covariates(
 
 def as_numbers(column: pd.Series, where: str, decimal: str | None) -> pd.Series:
     """Finite numbers, and NaN where one is missing."""
-    values = pd.Series(to_numbers(column, where, decimal), column.index, name=column.name)
+    values = pd.Series(
+        to_numbers(without_unit(column, where), where, decimal), column.index, name=column.name
+    )
     if np.isinf(values).any():
         raise InputError(f"{where}: {column.name!r} is infinite for {values.abs().idxmax()!r}.")
     return values
+
+
+def without_unit(column: pd.Series, where: str = "") -> pd.Series:
+    """``61`` for ``61 years``, if all cells that have a unit have the same."""
+    found = [_WITH_UNIT.fullmatch(cell) for cell in column]
+    units = {_unit(match[2]) for match in found if match}
+    if len(units & _UNITS.keys()) > 1:
+        raise InputError(f"{where}: {column.name!r} mixes {examples(sorted(units))}. Use one unit.")
+    # A lone letter may be a grade, as in the stages 1, 2a and 3.
+    if len(units) != 1 or (len(min(units)) == 1 and any(map(looks_numeric, column))):
+        return column
+    cells = [match[1] if match else cell for match, cell in zip(found, column, strict=True)]
+    return pd.Series(cells, column.index, name=column.name)
+
+
+def _unit(text: str) -> str:
+    text = text.casefold().strip(". ")
+    return next((unit for unit, forms in _UNITS.items() if re.fullmatch(forms, text)), text)
 
 
 def as_categories(values: pd.Series) -> pd.Series:

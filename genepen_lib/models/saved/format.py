@@ -15,7 +15,7 @@ from ...data.preprocessing import Preprocessor
 from ...data.samples.covariates import CovariateEncoder
 from ...errors import InputError, examples
 
-FORMAT_VERSION = 2  # A model of two classes needs no more than version 1, and is written as that.
+FORMAT_VERSION = 2  # A model that needs no more than version 1 is written as that.
 
 
 class _Record(BaseModel):

@@ -1,5 +1,6 @@
 """A saved model, applied to new samples."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from os import PathLike
@@ -264,6 +265,12 @@ class SavedModel(Summarized):
         for name, levels in stored.levels.items():
             if levels is not None:
                 spelling = {level.casefold(): level for level in levels} | {x: x for x in levels}
+                # Levels such as "61 years" are now read as numbers.
+                spelling |= {
+                    f"{float(n[0])}": x
+                    for x in levels
+                    if (n := re.match(r"\d+(\.\d+)?(?= ?[^\d.])", x)) and given[name].dtype == float
+                }
                 text = given[name].astype(object).map(str, na_action="ignore")
                 given[name] = text.map(lambda x, s=spelling: s.get(x, s.get(str(x).casefold(), x)))
             is_known = given[name].notna() if levels is None else given[name].isin(levels)

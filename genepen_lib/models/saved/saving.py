@@ -13,7 +13,7 @@ from sklearn.base import clone
 from ...arrays import Floats, Indices
 from ...data.io.files import find_file
 from ...data.io.tables import open_text
-from ...data.preprocessing import cut_preprocessing
+from ...data.preprocessing import Preprocessor, cut_preprocessing
 from ...data.samples.batches import without_batches
 from ...data.samples.levels import shared_patterns
 from ...data.study import Study
@@ -82,9 +82,10 @@ def as_saved_model(model: Any, study: Study, calibrate: bool = True) -> SavedMod
     )
     scores = model._gene_scores(values)
     modules = getattr(model, "modules_", {})
+    has_new_steps = Preprocessor.from_record(study.preprocessing).needs_version_2
     return SavedModel(
         ModelFile(
-            format_version=1 if outcome.kind == "binary" else 2,
+            format_version=1 if outcome.kind == "binary" and not has_new_steps else 2,
             outcome=outcome.kind,
             written_by=f"genepen {version('genepen')}",
             method=type(model).__name__,

@@ -309,7 +309,7 @@ def methods(comparison: Comparison, subsamples: int, nulls: NetworkNulls | None 
             f"{subsamples + subsamples % 2} stratified halves of the study."
         )
     sentences.append(
-        f"False discovery rates come from {of_outcomes.words(study.outcome).gene_test}, "
+        f"False discovery rates come from {of_outcomes.gene_test(study)}, "
         + ("" if study.factors is None else f"adjusted for {listed(study.factors.columns)}, ")
         + "with the Benjamini–Hochberg adjustment."
     )

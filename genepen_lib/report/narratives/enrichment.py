@@ -19,7 +19,7 @@ from ...studies.enrichment import (
 from ...studies.tables import stacked
 from ...wording import EFFECT_LABELS, counted, listed, p_text, without_covariates
 from . import literature
-from .outcomes import words
+from .outcomes import gene_test, words
 
 TERM_COLUMNS = ["gene_set", "overlap", "set_size", "p_value", "fdr", "similar_terms", "genes"]
 TERMS_PER_PART = 3
@@ -183,9 +183,7 @@ def methods(result: Enrichment, disease: str | Sequence[str] = ()) -> str:
         design.append(f"adjusted for {listed(study.factors.columns)}")
     sentences = [
         selection_sentence(result, "We examined"),
-        ", ".join(
-            [f"Differential expression was assessed by {words(study.outcome).gene_test}", *design]
-        )
+        ", ".join([f"Differential expression was assessed by {gene_test(study)}", *design])
         + ", with the Benjamini–Hochberg adjustment.",
     ]
     if SECOND_COHORT in differential:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from ...data.outcome import Outcome
+from ...data.study import Study
 from ...stats.metrics import ACCURACIES
 from ...stats.predictions import Performance
 from ...wording import listed, p_text
@@ -72,6 +73,12 @@ def words(outcome: Outcome) -> Words:
         "The samples by their true and their most probable class, and each class's AUC with its "
         "95% interval.",
     )
+
+
+def gene_test(study: Study) -> str:
+    """How the study's genes are tested."""
+    trend = ", with a mean–variance trend" * (study.preprocessing.get("scale") == "counts")
+    return words(study.outcome).gene_test + trend
 
 
 def accuracy_label(kind: str) -> str:

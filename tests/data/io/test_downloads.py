@@ -8,6 +8,7 @@ import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from genepen_lib import InputError, load_study, read_network
@@ -76,9 +77,9 @@ def test_a_download_is_cached_with_its_checksum(answers):
         ("hgnc", (b"", {"Content-Length": 2**40}), "past the limit"),
         ("hgnc", lambda handler: handler.send_error(503), "answered 503"),
         ("hgnc", lambda handler: handler.rfile.read(1), "timed out"),
-        ("GSE4107", gzip.compress(b"!Series_title\n" * 99)[:-12], "cut short"),
-        ("GSE4107", gzip.compress(b"!series_matrix_table_begin\nID\tA\n"), "cut short"),
-        ("GSE4107", None, "several platforms"),
+        ("GSE4107", gzip.compress(b"!Series_title\n" * 99, mtime=0)[:-12], "cut short"),
+        ("GSE4107", gzip.compress(b"!series_matrix_table_begin\nID\tA\n", mtime=0), "cut short"),
+        ("GSE4107", None, "Is the series public"),
     ],
 )
 def test_a_failed_download_caches_nothing(answers, monkeypatch, tmp_path, name, answer, cause):
@@ -151,3 +152,70 @@ def test_a_verification_downloads_only_what_is_recorded(
         open_text("hgnc")
     cached = {path.name.partition(".")[0] for path in (tmp_path / "cache").iterdir()}
     assert cached == {"GSE4107_series_matrix", *["GPL5"] * recorded}
+
+
+def in_turn(*steps):
+    """An answer that is each of these once, and then the last for good."""
+    left = list(steps)
+
+    def answer(handler):
+        step = left.pop(0) if len(left) > 1 else left[0]
+        if step == "hang up":
+            return
+        status, body, headers = step if isinstance(step, tuple) else (200, step, {})
+        handler.send_response(status)
+        for header in ({"Content-Length": len(body)} | headers).items():
+            handler.send_header(*header)
+        handler.end_headers()
+        handler.wfile.write(body)
+
+    return answer
+
+
+def test_passing_faults_are_retried_after_the_pause_that_was_asked_for(answers, monkeypatch):
+    pauses = []
+    monkeypatch.setattr("tenacity.nap.time.sleep", pauses.append)
+    monkeypatch.setenv("GENEPEN_BACKOFF", "1")
+    faults = "hang up", (403, b"", {}), (429, b"", {"Retry-After": "30"}), (502, b"", {})
+    answers[HGNC] = in_turn(*faults, (200, b"sym", {"Content-Length": 9}), b"symbol\nA\n")
+    assert resolve("hgnc").read_bytes() == b"symbol\nA\n" and pauses == [1, 2, 30, 8, 16]
+
+
+def test_a_series_on_several_platforms_names_them(answers):
+    links = (f'<a href="GSE4107-GPL{n}_series_matrix.txt.gz">' for n in (96, 97))
+    answers[SERIES.rpartition("/")[0] + "/"] = "".join(links).encode()
+    with pytest.raises(InputError, match="comes as 'GSE4107-GPL96', 'GSE4107-GPL97'"):
+        resolve("GSE4107")
+
+
+def test_a_platform_without_an_annotation_file_gives_its_own_table(answers, series_matrix, write):
+    answers[SERIES] = gzip.compress(series_matrix(["label: yes", "label: no"] * 4).encode())
+    table = b"^PLATFORM = GPL5\n!platform_table_begin\nID\tGB_ACC\nG0\tNM_000011.2\nG1\tNR_000022\n"
+    query = "/query/acc.cgi?targ=self&acc=GPL5&form=text&view=data"
+    answers[query] = in_turn(table, table + b"!platform_table_end\n")  # Cut short at first
+    hgnc = write("hgnc.tsv", "symbol\trefseq_accession\nA\tNM_000011\nB\tNR_000022\n")
+    assert list(load_study("GSE4107", hgnc=hgnc).X) == ["A", "B"]
+    answers.clear()
+    assert list(load_study("GSE4107", probes="GPL5", hgnc=hgnc).X) == ["A", "B"]
+    with pytest.raises(InputError, match="HGNC does not know"):
+        load_study("GSE4107", hgnc=hgnc, network=write("n.sif", "X pp Y"))
+
+
+def test_a_sequencing_series_gets_ncbis_counts(answers, series_matrix, log_matrix):
+    text = series_matrix(["label: yes", "label: no"] * 4, table=log_matrix[:0])
+    answers[SERIES] = gzip.compress(text.encode())
+    site = "/download/?type=rnaseq_counts"
+    address = f"{site}&acc=GSE4107&format=file&file=GSE4107_raw_counts_GRCh38.p13_NCBI.tsv.gz"
+    answers[address] = in_turn((200, b"<p>Are you a robot?", {"Content-Type": "text/html"}))
+    with pytest.raises(InputError, match=r"supplementary files.*robot check"):
+        load_study("GSE4107")
+
+    ids = pd.Index(range(1, 61), name="GeneID") * 7
+    counts = (2**log_matrix).round().set_axis(ids).rename(columns={"S7": "elsewhere"})
+    genes = pd.DataFrame({"Symbol": log_matrix.index, "Description": "a gene"}, ids)
+    answers[address] = gzip.compress(counts.to_csv(sep="\t").encode())
+    annotation = f"{site}&format=file&file=Human.GRCh38.p13.annot.tsv.gz"
+    answers[annotation] = gzip.compress(genes.to_csv(sep="\t").encode())
+    study = load_study("GSE4107")
+    assert study.X.columns.equals(log_matrix.index) and study.y.tolist() == [1, 0, 1, 0, 1, 0, 1]
+    assert study.preprocessing["scale"] == "counts" and "none for 'S7'" in study.notes[0]

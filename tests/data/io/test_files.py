@@ -63,4 +63,4 @@ def test_an_endless_line_is_refused(write):
 def test_a_missing_extra_names_its_install_command(monkeypatch, write, name, package):
     monkeypatch.setitem(sys.modules, package, None)
     with pytest.raises(InputError, match=f"pip install {package}"):
-        load_study(write(name, "x"))
+        load_study(write(name, b"PK\x03\x04"))

@@ -5,17 +5,17 @@ from genepen_lib import InputError, load_study
 
 
 @pytest.mark.parametrize(
-    ("labels", "mapping", "y"),
+    ("labels", "order", "mapping", "y"),
     [
-        ("1 1 0 0", "1 → A, 0 → B", [1, 1, 0, 0]),
-        ("0 1 1 0", "0 → A, 1 → B", [1, 0, 0, 1]),
-        ("B B A A", "B → B, A → A", [0, 0, 1, 1]),
+        ("1 1 0 0", "by_appearance", "1 → A, 0 → B", [1, 1, 0, 0]),
+        ("1 1 0 0", "by_number", "0 → A, 1 → B", [0, 0, 1, 1]),
+        ("0 1 1 0", "auto", "0 → A, 1 → B", [1, 0, 0, 1]),
+        ("B B A A", "auto", "B → B, A → A", [0, 0, 1, 1]),
     ],
 )
-def test_the_first_label_takes_the_first_name(write, log_matrix, labels, mapping, y):
-    study = load_study(
-        log_matrix.iloc[:, :4], write("c.cls", f"4 2 1\n# A B\n{labels}\n"), case="A"
-    )
+def test_how_labels_take_their_names(write, log_matrix, labels, order, mapping, y):
+    path = write("c.cls", f"4 2 1\n# A B\n{labels}\n")
+    study = load_study(log_matrix.iloc[:, :4], path, case="A", cls_labels=order)
     assert study.y.tolist() == y
     assert mapping in study.notes[0]
 
@@ -25,6 +25,7 @@ def test_the_first_label_takes_the_first_name(write, log_matrix, labels, mapping
     [
         ("4 2 1\n# A B\n0 0 1 1\n", "has 4 labels, but"),
         ("8 2 1\n# A B\n0 0 1 1\n", "declares 8 samples"),
+        ("4 2 1\n# A B\n1 1 0 0\n", "two readings.*'A' to GSEA, and 'B' to GenePattern"),
         ("#numeric\n#age\n1 2 3\n", "continuous"),
     ],
 )

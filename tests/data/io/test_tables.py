@@ -50,8 +50,8 @@ def test_one_column_without_a_header(write):
         ("", "is empty"),
         (CLEAN + "S4,no,1,2\n", "line 5: it has 4 cells"),
         (CLEAN.replace("S2", '"S2'), "line 3: a quotation mark is never closed"),
-        (CLEAN.replace("S3", "é").encode("cp1252"), "line 4: this is not UTF-8"),
-        (CLEAN.encode("utf-16"), "line 1: this is not UTF-8"),
+        (CLEAN.replace("yes", "опухоль").encode("cp1251"), "is not text in UTF-8"),
+        (CLEAN.encode("utf-16-le"), "is not text in UTF-8"),
     ],
 )
 def test_faults_name_the_file_and_the_line(write, content, cause):

@@ -125,10 +125,21 @@ def test_a_symbol_that_is_a_word_needs_its_context_or_name():
 
 def test_a_name_cannot_change_the_query(server):
     client().document_counts(['X1"[tiab] OR "SNCA*'], DISEASE)
-    assert server.requests[-1]["term"] == '"X1 tiab OR SNCA"[tiab]'
+    assert server.requests[-2]["term"] == '"X1 tiab OR SNCA"[tiab]'
+
+
+def test_a_phrase_that_the_index_lacks_is_sought_word_by_word_or_has_no_count(server):
+    unindexed = answer(count="0", warninglist={"quotedphrasesnotfound": ['"HLA-B"']})
+    known = client()
+    known.document_counts([], DISEASE)
+    server.faults = [unindexed, answer(count="7"), answer(count="2"), unindexed, unindexed]
+    counts = known.document_counts(["HLA-B", "NKX2-1"], DISEASE)
+    assert counts["n_gene"].tolist() == [7, pd.NA] and counts["n_both"].tolist() == [2, pd.NA]
+    assert server.requests[-3]["term"].startswith('("HLA-B"[tiab:~0]) AND')
 
 
 FAULTS = [
+    (403, "forbidden", {}),
     (429, {"error": "API rate limit exceeded"}, {}),
     (503, "busy", {}),
     answer(ERROR="Search Backend failed", count="0"),
@@ -148,7 +159,7 @@ def test_faults_are_retried_and_never_cached(server, fault):
 
 
 def test_a_lost_connection_is_retried(server):
-    server.faults = [None, "hang up"]
+    server.faults = ["hang up", None, "hang up"]
     assert client().document_counts(["SNCA"], DISEASE).loc["SNCA", "n_both"] == 2
 
 
@@ -176,7 +187,7 @@ def test_pauses_double_up_to_a_minute(server, monkeypatch):
     server.faults, pauses = [FAULTS[1]] * 4, []
     monkeypatch.setattr(time, "sleep", pauses.append)
     assert client(retries=4, backoff=10).count("all[sb]") == 7
-    assert pauses == pytest.approx([0, 10, 20, 40, 60], abs=1)
+    assert [pause for pause in pauses if pause > 1] == [10, 20, 40, 60]
 
 
 def test_a_stopped_run_goes_on_where_it_was(server):
@@ -188,18 +199,15 @@ def test_a_stopped_run_goes_on_where_it_was(server):
     assert ["TP53" in request["term"] for request in server.requests] == [True, True]
 
 
-def test_without_a_network_the_message_is_quick_and_the_cache_serves(server, monkeypatch):
+def test_without_a_network_the_message_has_choices_and_the_cache_serves(server, monkeypatch):
     online = client().document_counts(["SNCA"], DISEASE)
     server.shutdown()
     server.socket.shutdown(socket.SHUT_RDWR)
     server.server_close()  # The same address is now a closed port.
-    pauses = []
-    monkeypatch.setattr(time, "sleep", pauses.append)
     with pytest.raises(
         InputError, match=r"reached.*abstracts.*literature_counts.*literature_scores"
     ):
-        PubMed().document_counts(["SNCA", "TP53"], DISEASE)
-    assert sum(pauses) == 0
+        client().document_counts(["SNCA", "TP53"], DISEASE)
     pd.testing.assert_frame_equal(PubMed().document_counts(["SNCA"], DISEASE), online)
 
 

@@ -14,7 +14,7 @@ QUICK = {"n_genes": 20, "rewirings": 19, "random_sets": 5, "permutations": 1, "f
     [
         ("away_from_hubs", "helped", "The network helped."),
         ("scattered", "as_rewired", "did not clearly beat random wiring"),
-        ("none", "no_signal", "not shown to predict"),
+        ("none", "no_signal", "too weak or too uncertain"),
     ],
 )
 def test_the_verdict_agrees_with_the_table(signal, verdict, headline):
