@@ -1,10 +1,10 @@
 """Degree-preserving randomisation of a network by double edge swaps."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 
+from .compiled import entry_point, kernel
 from .graph.edge_lists import edge_list, symmetric_adjacency
 
 SWEEPS = 10
@@ -39,14 +39,14 @@ def swap_edges(ends: NDArray[np.int32], sweeps: int, rng: np.random.Generator) -
     return sum(_sweep(table, ends, rng.integers(2 * n_edges, size=n_edges)) for _ in range(sweeps))
 
 
-@njit(cache=True, nogil=True)
+@entry_point
 def _fill(table: NDArray, ends: NDArray) -> None:
     for edge in range(len(ends)):
         key = _key(ends[edge, 0], ends[edge, 1])
         table[_find(table, key)] = key
 
 
-@njit(cache=True, nogil=True)
+@entry_point
 def _sweep(table: NDArray, ends: NDArray, partners: NDArray) -> int:
     """``partners`` holds twice the other edge's number, plus the side that plays c."""
     n_swaps = 0
@@ -68,18 +68,18 @@ def _sweep(table: NDArray, ends: NDArray, partners: NDArray) -> int:
     return n_swaps
 
 
-@njit(inline="always")
+@kernel
 def _key(a: int, b: int) -> np.int64:
     return np.int64(min(a, b)) << 32 | max(a, b)
 
 
-@njit(inline="always")
+@kernel
 def _home(key: np.int64, mask: int) -> np.int64:
     mixed = np.uint64(key ^ key >> 15) * _GOLDEN
     return np.int64(mixed >> np.uint64(32)) & mask
 
 
-@njit(inline="always")
+@kernel
 def _find(table: NDArray, key: np.int64) -> np.int64:
     """The slot that holds ``key``, or the empty one where it belongs."""
     mask = len(table) - 1
@@ -89,7 +89,7 @@ def _find(table: NDArray, key: np.int64) -> np.int64:
     return slot
 
 
-@njit(inline="always")
+@kernel
 def _remove(table: NDArray, key: np.int64) -> None:
     """Empty the key's slot, and move back the later keys that had probed past it."""
     mask = len(table) - 1

@@ -1,8 +1,9 @@
 """The area under the ROC curve, for many scores at once."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
+
+from ..solvers.compiled import entry_point
 
 
 def auc_of_columns(
@@ -25,7 +26,7 @@ def auc(y: ArrayLike, scores: ArrayLike, weights: ArrayLike | None = None) -> fl
     return float(auc_of_columns(y, scores, weights)[0])
 
 
-@njit(cache=True, nogil=True)
+@entry_point
 def _ordered_pairs(scores: NDArray, orders: NDArray, cases: NDArray, controls: NDArray) -> NDArray:
     pairs = np.zeros(len(scores))
     for model in range(len(scores)):

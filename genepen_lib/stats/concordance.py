@@ -1,11 +1,11 @@
 """Harrell's concordance of scores with censored times, for many scores at once."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 from ..arrays import Floats
+from ..solvers.compiled import entry_point
 
 
 def concordant_pairs(
@@ -25,7 +25,7 @@ def concordant_pairs(
     return _count(np.ascontiguousarray(ranks), starts, weights, died), float(died @ outlasting)
 
 
-@njit(cache=True, nogil=True)
+@entry_point
 def _count(ranks: NDArray, starts: NDArray, weights: Floats, died: Floats) -> Floats:
     """With a Fenwick tree over the ranks of the samples before ``starts``, which outlast each."""
     n_models, n = ranks.shape

@@ -8,7 +8,6 @@ then for the mean of its neighbours. A shared shift too large for chance is sign
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy import linalg, sparse
 from scipy.special import expit
@@ -16,6 +15,7 @@ from sklearn.utils.extmath import randomized_svd
 
 from ..arrays import Floats, Indices, column_blocks
 from ..data.outcome import Outcome
+from ..solvers.compiled import entry_point
 from ..solvers.glm.design import Design
 
 Singles = NDArray[np.float32]
@@ -177,7 +177,7 @@ def _remove_neighbours(
     variances *= np.maximum(1 - shares * (2 - shares) * correlations**2, _RESIDUAL_FLOOR)
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@entry_point
 def _pool(
     indptr: NDArray, indices: NDArray, weights: Floats, residuals: Singles, effects: Floats
 ) -> tuple[Floats, Floats, Floats]:

@@ -1,8 +1,9 @@
 """Random gene sets that resemble a selection in traits such as degree and publication count."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
+
+from ..solvers.compiled import entry_point, kernel
 
 
 def matched_strata(traits: ArrayLike, min_size: int = 10) -> NDArray[np.intp]:
@@ -14,7 +15,7 @@ def matched_strata(traits: ArrayLike, min_size: int = 10) -> NDArray[np.intp]:
     return _split(np.ascontiguousarray(np.log1p(np.asarray(traits, dtype=float)).T), min_size)
 
 
-@njit(cache=True, nogil=True)
+@entry_point
 def _split(logs: NDArray[np.float64], min_size: int) -> NDArray[np.intp]:
     strata = np.zeros(logs.shape[1], dtype=np.intp)
     pending, n_strata = [np.arange(len(strata))], 0
@@ -35,7 +36,7 @@ def _split(logs: NDArray[np.float64], min_size: int) -> NDArray[np.intp]:
     return strata
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _lower_half(values: NDArray[np.float64], min_size: int) -> NDArray[np.bool_]:
     """The values up to the mean, or the nearest cut that leaves ``min_size`` on both sides.
 
@@ -65,7 +66,7 @@ def matched_draws(
     return _shuffle_slots(pool, slots, ends[wanted], n_draws, np.random.default_rng(seed))
 
 
-@njit(cache=True, nogil=True)
+@entry_point
 def _shuffle_slots(
     pool: NDArray[np.int32],
     slots: NDArray[np.intp],

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike, NDArray
 
 from ..errors import InputError
+from ..solvers.compiled import entry_point
 
 # A variance is at least this share of the gene's total variance, so that a gene which is
 # constant within the classes gets a large but finite score.
@@ -112,7 +112,7 @@ def _sort_for_median(values: NDArray) -> NDArray:
     return (values[..., (size - 1) // 2] + values[..., size // 2]) / 2
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@entry_point
 def _accumulate(X: NDArray, is_case: NDArray) -> tuple[NDArray, NDArray, NDArray]:
     """Welford's update: one pass, and exactly zero squares for a constant gene."""
     shape = (2, X.shape[1])

@@ -12,7 +12,8 @@ class _Notice(Listener):
         self.given = False
 
     def on_start(self, event: Event) -> None:
-        if not self.given and event.data["dispatcher"].py_func.__module__.startswith("genepen_lib"):
+        module = str(event.data["dispatcher"].py_func.__module__)
+        if not self.given and module.startswith("genepen_lib"):
             self.given = True
             # Like a progress bar, a line that starts with a return is left out of the report.
             print(

@@ -1,6 +1,6 @@
 """The optimality conditions and the duality gap."""
 
-from .compiled import kernel
+from ..compiled import kernel
 from .free_set import FreeSet
 from .linalg import dot
 

@@ -7,7 +7,7 @@ quadratic form x_jᵀ C x_j, where the moments C are Σ_k v_k (s x_k)(s x_k)ᵀ.
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiled import Indices, Matrix, Vector, kernel
+from ..compiled import Indices, Matrix, Vector, kernel
 from .design import Design
 from .linalg import copy
 

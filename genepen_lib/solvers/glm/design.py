@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiled import Indices, Matrix, Matrix32, Vector, entry_point, kernel
+from ..compiled import Indices, Matrix, Matrix32, Vector, entry_point, kernel
 from .loss import COX, LOGISTIC, Loss, make_loss
 
 _GENES_PER_TILE = 32

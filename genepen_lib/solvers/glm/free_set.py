@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .compiled import Indices, Matrix, Vector, kernel, record
+from ..compiled import Indices, Matrix, Vector, kernel, record
 from .correlation import inverse_variance, moments_of, quadratic_forms
 from .design import Design, read_column
 from .linalg import add_multiple, combine_rows, copy, dot, factorize, row_dots, solve

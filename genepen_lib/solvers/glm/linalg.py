@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiled import Matrix, Vector, kernel
+from ..compiled import Matrix, Vector, kernel
 
 
 @kernel

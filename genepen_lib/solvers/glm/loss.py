@@ -11,7 +11,7 @@ import numpy as np
 from numba import typeof
 from numpy.typing import NDArray
 
-from .compiled import Indices, Vector, entry_point, kernel
+from ..compiled import Indices, Vector, entry_point, kernel
 
 LOGISTIC, SQUARED, COX = range(3)
 

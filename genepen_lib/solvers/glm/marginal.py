@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .compiled import Matrix, Vector, entry_point
+from ..compiled import Matrix, Vector, entry_point
 from .design import Design, read_column
 from .linalg import add_multiple, dot
 from .loss import COX, curvature_along, differentiate, largest_approach

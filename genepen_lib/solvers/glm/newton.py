@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .compiled import Vector, kernel, record
+from ..compiled import Vector, kernel, record
 from .free_set import FreeSet, move, multiply_penalty, remove_slot
 from .linalg import combine_rows, copy, dot
 from .loss import curvature_along, largest_approach, loss_along

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from .compiled import Indices, Matrix, Vector, kernel, record
+from ..compiled import Indices, Matrix, Vector, kernel, record
 from .free_set import FreeSet
 from .linalg import (
     add_outer,

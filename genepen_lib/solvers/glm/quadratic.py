@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .compiled import Indices, Vector, kernel
+from ..compiled import Indices, Vector, kernel
 
 
 class Penalty(NamedTuple):

@@ -7,8 +7,8 @@ import math
 
 import numpy as np
 
+from ..compiled import Indices, Matrix, Matrix32, Vector, Vector32, kernel, record
 from .certificate import demand_and_price
-from .compiled import Indices, Matrix, Matrix32, Vector, Vector32, kernel, record
 from .correlation import rough_products
 from .design import Design
 from .free_set import FreeSet, orientation

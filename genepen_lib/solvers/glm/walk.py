@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ..compiled import Indices, Matrix, Vector, entry_point, kernel, reference_to
 from .certificate import demand_and_price, duality_gap, imbalance
-from .compiled import Indices, Matrix, Vector, entry_point, kernel
 from .design import Design
 from .free_set import (
     FreeSet,
@@ -30,6 +30,8 @@ from .screening import Screen, assess_watched, make_screen, watch_all
 _ROUGHLY_SOLVED = 1e-2  # The relative violation at which other genes are worth a look.
 _PATIENCE = 200  # Steps at one α, after which the solver suspects rounding.
 
+_DesignReference, _PenaltyReference = reference_to(Design), reference_to(Penalty)
+
 
 class Solutions(NamedTuple):
     """Row 0 is the starting point, and row i + 1 the solution at ``alphas[i]``."""
@@ -44,8 +46,8 @@ class Solutions(NamedTuple):
 
 @entry_point
 def walk(
-    design: Design,
-    penalty: Penalty,
+    samples: Design,
+    terms: Penalty,
     alphas: Vector,
     tol: float,
     max_steps: int,
@@ -57,6 +59,7 @@ def walk(
     Returns the number of α that were solved, and whether ``out`` has too few columns for the
     next. The row after them then holds the point that was reached.
     """
+    design, penalty = _DesignReference(*samples), _PenaltyReference(*terms)
     n_samples, capacity = len(design.rows), out.genes.shape[1] + len(design.unpenalized)
     free = make_free_set(design, penalty, capacity)
     factor = make_preconditioner(capacity, n_samples, len(free.carries))

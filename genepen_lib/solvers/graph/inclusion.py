@@ -7,12 +7,12 @@ The rate and both exponents are fitted to the data between sweeps.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit, logit
 
 from ...arrays import Floats
+from ..compiled import entry_point
 
 # The prior's module size hardly moves the order of the genes. Its roots bridge missing edges.
 _MODULE_SIZE, _ROOTS = 40, 5
@@ -99,7 +99,7 @@ def _refit(exponent: float, counts: Floats, exposure: Floats, log_degrees: Float
     return float(np.clip(exponent - slope / curvature, -1, 3))
 
 
-@njit(cache=True, nogil=True)
+@entry_point
 def _reverse_edges(indptr: NDArray, indices: NDArray) -> NDArray:
     """Where each edge's opposite direction is stored, in a symmetric matrix with sorted rows."""
     cursor, reverse = indptr.copy(), np.empty_like(indices)
@@ -109,7 +109,7 @@ def _reverse_edges(indptr: NDArray, indices: NDArray) -> NDArray:
     return reverse
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})
+@entry_point
 def _neighbour_sums(indptr: NDArray, indices: NDArray, weights: NDArray, values: Floats) -> Floats:
     """The sparse product, on narrower types than SciPy's."""
     sums = np.empty(len(values))
@@ -121,7 +121,7 @@ def _neighbour_sums(indptr: NDArray, indices: NDArray, weights: NDArray, values:
     return sums
 
 
-@njit(cache=True, nogil=True, error_model="numpy", fastmath={"reassoc", "contract", "nsz", "nnan"})
+@entry_point
 def _sweep(
     indptr: NDArray,
     reverse: NDArray,

@@ -1,9 +1,10 @@
 """The subgraph on some of a graph's nodes."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
+
+from ..compiled import entry_point
 
 
 def induced_subgraph(adjacency: sparse.csr_array, nodes: NDArray[np.integer]) -> sparse.csr_array:
@@ -20,7 +21,7 @@ def induced_subgraph(adjacency: sparse.csr_array, nodes: NDArray[np.integer]) ->
     return sparse.csr_array((data[: indptr[-1]], indices[: indptr[-1]], indptr), (len(nodes),) * 2)
 
 
-@njit(cache=True, nogil=True)
+@entry_point
 def _keep(
     indptr: NDArray,
     indices: NDArray,

@@ -7,12 +7,12 @@ join most genes, and when they run out, exchanges a weak gene outside for a neig
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csgraph
 
 from ...arrays import Floats, Indices
+from ..compiled import entry_point, kernel
 
 _OUT, _MEMBER, _LINK = 0, 1, 2
 _LONGEST_PATH = 3  # Links that may lead to one gene
@@ -69,7 +69,7 @@ def _join(
     return roles, _search(indptr, indices, candidates, roles, spare, n_components)
 
 
-@njit(cache=True, nogil=True)
+@entry_point
 def _search(
     indptr: NDArray,
     indices: NDArray,
@@ -93,7 +93,7 @@ def _search(
             return joined
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _find_pieces(indptr: NDArray, indices: NDArray, roles: NDArray, n_components: int) -> _Pieces:
     inside = np.flatnonzero(roles)
     genes, piece, sizes = np.empty_like(inside), np.empty_like(inside), np.zeros_like(inside)
@@ -109,19 +109,24 @@ def _find_pieces(indptr: NDArray, indices: NDArray, roles: NDArray, n_components
                 for other in indices[indptr[gene] : indptr[gene + 1]]:
                     if roles[other] and not seen[other]:
                         seen[other], genes[tail], tail = True, other, tail + 1
+            rank[count] += sizes[count]
             count += 1
     in_core = np.zeros(count, np.bool_)
     for _ in range(min(n_components, count)):
-        in_core[np.argmax(np.where(in_core, -1, sizes[:count] + rank[:count]))] = True
+        best = np.argmax(rank[:count])
+        in_core[best], rank[best] = True, -1
     return _Pieces(genes, piece, sizes[:count], in_core)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _joined(pieces: _Pieces) -> int:
-    return pieces.sizes[pieces.in_core].sum()
+    joined = 0
+    for piece, size in enumerate(pieces.sizes):
+        joined += size * pieces.in_core[piece]
+    return joined
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _survey(
     indptr: NDArray, indices: NDArray, roles: NDArray, pieces: _Pieces
 ) -> tuple[NDArray, NDArray]:
@@ -140,7 +145,7 @@ def _survey(
     return steps, gains
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _add_links(
     indptr: NDArray,
     indices: NDArray,
@@ -153,7 +158,9 @@ def _add_links(
 ) -> bool:
     """Add the shortest path from the core that joins most members, or a link that makes a better
     core. Of equal ones, the gene of most merit. ``steps`` grows to the distances searched."""
-    smallest = pieces.sizes[pieces.in_core].min()
+    smallest = len(roles)
+    for piece, size in enumerate(pieces.sizes):
+        smallest = min(smallest, size) if pieces.in_core[piece] else smallest
     previous = np.full(len(roles), -1, np.int32)
     for length in range(1, min(room, _LONGEST_PATH) + 1):
         for gene in np.flatnonzero(steps == length - 1)[: len(roles) * (length > 1)]:
@@ -174,7 +181,7 @@ def _add_links(
     return False
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _drop_idle_link(
     indptr: NDArray, indices: NDArray, roles: NDArray, joined: int, n_components: int
 ) -> bool:
@@ -186,7 +193,7 @@ def _drop_idle_link(
     return False
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _exchange(
     candidates: Candidates, roles: NDArray, spare: NDArray, pieces: _Pieces, steps: NDArray
 ) -> bool:
@@ -194,8 +201,8 @@ def _exchange(
     merits, signs, strong = candidates
     near = np.flatnonzero((steps == 1) | (roles == _LINK))
     old, new, best = -1, -1, _LEAST_MERIT
-    for gene in pieces.genes[~pieces.in_core[pieces.piece]]:
-        for other in near[: len(near) * spare[gene]]:
+    for at, gene in enumerate(pieces.genes):
+        for other in near[: len(near) * (spare[gene] > pieces.in_core[pieces.piece[at]])]:
             alike = signs[other] == signs[gene] and strong[other] >= strong[gene]
             if alike and merits[other] > best * merits[gene]:
                 old, new, best = gene, other, merits[other] / merits[gene]

@@ -1,7 +1,8 @@
-"""How the solver is compiled: kernels, cached entry points and mutable records."""
+"""How all numba code is compiled: kernels, cached entry points and mutable records."""
 
 import hashlib
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, cast, get_args
 
@@ -10,6 +11,8 @@ from numba import from_dtype, njit, types
 from numba.experimental import structref
 from numba.extending import overload
 from numpy.typing import NDArray
+
+from .numba_tuning import OnePassCompiler, cache_where_possible
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Class = TypeVar("Class", bound=type)
@@ -26,8 +29,6 @@ _OPTIONS: dict[str, Any] = {
     "error_model": "numpy",
     "no_cfunc_wrapper": True,
 }
-_FILES = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))]
-_SOURCES = b"".join(source for source in _FILES if b"kernel" in source)
 
 
 def kernel(function: Function) -> Function:
@@ -38,9 +39,17 @@ def kernel(function: Function) -> Function:
 
 def entry_point(function: Function) -> Function:
     """Compile a function that Python calls, and cache it on disk with all that it calls."""
-    # numba watches only the function's own file, so the cache is named after all of them.
-    function.__qualname__ += "_" + hashlib.sha256(_SOURCES).hexdigest()[:12]
-    return cast(Function, njit(function, cache=True, nogil=True, **_OPTIONS))
+    # numba watches only the function's own file, so the cache is named after its whole folder.
+    function.__qualname__ += "_" + _digest_of_kernels(Path(function.__code__.co_filename).parent)
+    dispatcher = njit(function, nogil=True, pipeline_class=OnePassCompiler, **_OPTIONS)
+    cache_where_possible(dispatcher)
+    return cast(Function, dispatcher)
+
+
+@cache
+def _digest_of_kernels(folder: Path) -> str:
+    sources = [path.read_bytes() for path in [*sorted(folder.glob("*.py")), Path(__file__)]]
+    return hashlib.sha256(b"".join(it for it in sources if b"kernel" in it)).hexdigest()[:12]
 
 
 @structref.register
@@ -58,3 +67,10 @@ def record(cls: Class) -> Class:
     numba_type = _RecordType(fields)
     overload(cls)(lambda: lambda: structref.new(numba_type))  # type: ignore[call-arg]
     return cls
+
+
+def reference_to(cls: Any) -> Any:
+    """For compiled code: ``reference(*named_tuple)`` has its fields, and is cheap to pass on."""
+    reference = type(f"{cls.__name__}Reference", (), {})
+    structref.define_constructor(reference, _RecordType, cls._fields)
+    return reference
