@@ -107,11 +107,15 @@ class PenalizedModel(LinearGeneModel):
         return solve_path(problem.design, problem.penalty, alphas, **options)
 
     def _solve_capped(self, problem: Problem, alphas: Floats) -> PathSolution:
-        solution = self._solve(problem, alphas, max_genes=self.max_genes)
+        solution = self._solve(problem, alphas, enough_genes=self.max_genes and self.max_genes + 1)
+        return self._capped(solution)
+
+    def _capped(self, solution: PathSolution) -> PathSolution:
+        largest, solution = solution.alphas[0], solution.up_to(self.max_genes)
         if len(solution.alphas) == 0:
             raise InputError(
                 f"{type(self).__name__} selects more than max_genes={self.max_genes} genes even "
-                f"at the largest alpha, {alphas[0]:.3g}."
+                f"at the largest alpha, {largest:.3g}."
             )
         return solution
 

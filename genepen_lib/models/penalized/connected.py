@@ -138,7 +138,7 @@ class TunedConnectedModel(TunedModel, _ConnectedModel):
                 scores[:, i, :, j] = path.scores(data.X, data.covariates)
             return scores.reshape(len(data.y), -1)
 
-        search = self._search(data, len(settings), fit_fold)
+        search = self._search(data, self._resampling(data), len(settings), fit_fold)
         first = search.plainest(len(sizes))
         chosen = search.choose(self.scoring, self.rule, first, first + len(sizes))
         self.n_components_, alpha, self.n_genes_ = settings[chosen]

@@ -78,7 +78,7 @@ class CorrelationPENCV(PenalizedLogisticCV, _CorrelationPenalty):
     """
 
     _: KW_ONLY
-    n_alphas: int = 25
+    n_alphas: int = 11
 
 
 class GraphPEN(PenalizedLogistic, _GraphPenalty):

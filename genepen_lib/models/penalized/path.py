@@ -91,7 +91,7 @@ class RegularizationPath(Summarized):
         coefs = self.sparse_coefs
         used, columns = np.unique(coefs.indices, return_inverse=True)
         narrow = sparse.csr_array((coefs.data, columns, coefs.indptr), (coefs.shape[0], len(used)))
-        from_genes = (narrow @ imputed(values[:, used], self.gene_means[used]).T).T
+        from_genes = imputed(values[:, used], self.gene_means[used]) @ narrow.toarray().T
         return from_genes + covariates @ self.covariate_coefs.T + self.intercepts
 
 

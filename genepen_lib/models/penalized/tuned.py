@@ -8,12 +8,17 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from sklearn.base import clone
 
 from ...checks import check_count
+from ...solvers.glm.path import PathSolution
 from ..base import Floats, TrainingData
 from .base import LogisticModel, alpha_grid
-from .path import Problem
-from .tuning import TunedModel
+from .path import Problem, RegularizationPath
+from .tuning import Search, TunedModel
+
+_FIRST_STAGE = 200  # Genes. With fewer samples than this, the whole grid costs little.
+_SMALL = 2**25  # Bytes of X, up to which each fold keeps its copy between stages
 
 
 class TunedPathModel(TunedModel):
@@ -23,7 +28,8 @@ class TunedPathModel(TunedModel):
     ----------
     standardize : whether the penalty acts on genes at unit variance. By default it does not: on a
         log scale, genes that vary more carry over better to other cohorts.
-    alphas, n_alphas, alpha_min_ratio : the grid, as for ``path``.
+    alphas, n_alphas, alpha_min_ratio : the grid, as for ``path``. With over 200 samples, the
+        model's own grid ends once the held-out score has clearly turned.
     n_genes : hold the model to this many genes instead of tuning α. It is then the smallest of the
         path that has so many, cut to the weights that are largest as the penalty sees them.
 
@@ -41,38 +47,77 @@ class TunedPathModel(TunedModel):
 
     def _fit(self, data: TrainingData) -> None:
         self.__dict__.pop("path_", None)  # Or each path would keep the one before it alive.
-        make_penalty = self._penalty_maker(data)
-        problem = Problem(data, data.weights, self.standardize, make_penalty)
-        grid = alpha_grid(problem, self.alphas, self.n_alphas, self.alpha_min_ratio)
-        path = problem.on_input_scale(self._solve_capped(problem, grid), copy(self))
-        del problem  # Frees its copy of X before the folds make theirs.
-
-        def fit_fold(weights: Floats) -> Floats:
-            problem = Problem(data, weights, self.standardize, make_penalty)
-            # A fold is only scored, so a gap relative to the variance of y is enough.
-            fold_path = problem.on_input_scale(
-                self._solve(problem, path.alphas, tol=self.tol), self
-            )
-            return fold_path.scores(data.X, data.covariates)
-
-        search = self._search(data, len(path.alphas), fit_fold)
+        if self.n_genes is not None:
+            check_count("n_genes", self.n_genes)
+        path, search = self._follow_path(data)
         first = int(np.argmax(path.n_genes > 0))  # A model without genes would call all alike.
         chosen = search.choose(self.scoring, self.rule, first)
         self.path_, self.alphas_ = path, path.alphas
         if self.n_genes is None:
             self._adopt(path, chosen)
         else:
-            check_count("n_genes", self.n_genes)
             chosen = self._cut_to(self.n_genes)
         self._calibrate(data, search, chosen)
         self.cv_results_ = pd.DataFrame(
             {"alpha": path.alphas, "n_genes": path.n_genes, **search.summary}
         )
 
+    def _follow_path(self, data: TrainingData) -> tuple[RegularizationPath, Search]:
+        """Take all samples and the folds along the grid together, stage by stage."""
+        make_penalty, resampling = self._penalty_maker(data), self._resampling(data)
+        problems: dict[bytes, Problem] = {}
+        solved: dict[bytes, PathSolution] = {}
+
+        def pose(weights: Floats) -> Problem:
+            key = weights.tobytes()
+            problems[key] = problems.get(key) or Problem(
+                data, weights, self.standardize, make_penalty
+            )
+            return problems[key]
+
+        def go_on(weights: Floats, alphas: Floats, **options: Any) -> tuple[Problem, PathSolution]:
+            key, problem = weights.tobytes(), pose(weights)
+            if not (in_stages and data.X.nbytes < _SMALL):
+                problems.pop(key, None)
+            if (before := solved.get(key)) is None:
+                solved[key] = self._solve(problem, alphas, **options)
+            elif len(rest := alphas[len(before.alphas) :]):
+                solved[key] += self._solve(problem, rest, start=before.last_point(), **options)
+            return problem, solved[key]
+
+        def path_to(n_genes: int | None) -> RegularizationPath:
+            limits = n_genes, self.max_genes and self.max_genes + 1
+            enough = min(filter(None, limits), default=None)
+            problem, solution = go_on(data.weights, grid, enough_genes=enough)
+            return problem.on_input_scale(self._capped(solution), copy(self))
+
+        def fit_fold(weights: Floats) -> Floats:
+            # A fold is only scored, so a gap relative to the variance of y is enough.
+            problem, solution = go_on(weights, path.alphas, tol=self.tol)
+            scores = problem.on_input_scale(solution, self).scores(data.X, data.covariates)
+            return scores[:, : len(path.alphas)]
+
+        grid = alpha_grid(pose(data.weights), self.alphas, self.n_alphas, self.alpha_min_ratio)
+        stage = max(_FIRST_STAGE, self.n_genes or 0)
+        in_stages = self.alphas is None and np.count_nonzero(data.weights) > _FIRST_STAGE
+        while True:
+            path = path_to(stage if in_stages else None)
+            search = self._search(data, resampling, len(path.alphas), fit_fold)
+            self._stopped_early = len(path.alphas) < len(grid) and path.n_genes[-1] >= stage
+            if not (in_stages and self._stopped_early):
+                return path, search
+            if self.n_genes or search.has_turned(self.scoring, path.n_genes):
+                return path, search
+            if len(solved[data.weights.tobytes()].alphas) > len(path.alphas):  # Past max_genes
+                return path, search
+            stage = 3 * path.n_genes[-1] // 2
+
     def at_size(self, n_genes: int, refit: Callable[[Self], Self]) -> Self:
         """As with ``n_genes``, but not calibrated. ``is_cut_`` marks one that was far larger."""
         sized = copy(self)
-        n_uncut = self.path_.n_genes[sized._cut_to(n_genes)]
+        if self._stopped_early and n_genes > self.path_.n_genes.max():
+            sized = refit(clone(self).set_params(n_genes=n_genes))
+        n_uncut = sized.path_.n_genes[sized._cut_to(n_genes)]
         sized.is_cut_ = bool(n_uncut > max(1.5 * n_genes, n_genes + 3))  # A step adds a few.
         del sized.calibration_factor_
         return sized

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from ...arrays import Indices
 from ...checks import check_choice
 from ...errors import InputError
 from ...stats.metrics import ACCURACIES, DEVIANCES
@@ -27,12 +28,23 @@ class Search:
     resampling: Resampling
     scores: list[Floats]
     summary: Summary
+    by_fold: Summary  # Folds × candidates
 
     def choose(
         self, scoring: str | None, rule: str, first: int = 0, stop: int | None = None
     ) -> int:
         """As the function of this name. A ``scoring`` of None is the outcome's accuracy."""
         return choose(self.summary, scoring or next(iter(self.summary)), rule, first, stop)
+
+    def has_turned(self, scoring: str | None, sizes: Indices) -> bool:
+        """Whether the last candidate is twice as large as the best, and clearly worse."""
+        scoring = scoring or next(iter(self.summary))
+        best = self.choose(scoring, "best")
+        losses = self.by_fold[scoring] * (1 if scoring == "deviance" else -1)
+        rises = losses[:, -1] - losses[:, best]
+        if len(rises) < 2 or sizes[-1] < 2 * sizes[best]:
+            return False
+        return bool(rises.mean() > 2 * rises.std(ddof=1) / len(rises) ** 0.5)
 
     def plainest(self, run: int) -> int:
         """Of the runs of candidates, the start of the first that no other clearly beats.
@@ -95,10 +107,13 @@ class TunedModel(PenalizedModel):
         raise NotImplementedError
 
     def _search(
-        self, data: TrainingData, n_candidates: int, fit_candidates: Callable[[Floats], Floats]
+        self,
+        data: TrainingData,
+        resampling: Resampling,
+        n_candidates: int,
+        fit_candidates: Callable[[Floats], Floats],
     ) -> Search:
         """``fit_candidates`` takes a fold's sample weights, and gives its scores."""
-        resampling = self._resampling(data)
         if not resampling.splits and (n_candidates > 1 or self.calibrate):
             raise InputError("cv gives no folds to tune on.")
 
@@ -113,16 +128,18 @@ class TunedModel(PenalizedModel):
 
         scores = resampling.run(fit_fold, n_jobs=self.n_jobs, prefer="threads")
         summary: Summary = {}
+        results: Summary = {}
         for metric in ACCURACIES[data.outcome.kind], DEVIANCES[data.outcome.kind]:
             folds = zip(scores, resampling.splits, strict=True)
             tests = [metric.held_out(data.outcome, it, data.weights, *split) for it, split in folds]
             name, by_fold = metric.name, [it for it in tests if it is not None]
             count, missing = len(by_fold), np.full(n_candidates, np.nan)
+            results[name] = np.reshape(by_fold, (count, n_candidates))
             summary[name] = np.mean(by_fold, axis=0) if count else missing
             summary[f"{name}_se"] = (
                 np.std(by_fold, axis=0, ddof=1) / count**0.5 if count > 1 else missing
             )
-        return Search(resampling, scores, summary)
+        return Search(resampling, scores, summary, results)
 
     def _resampling(self, data: TrainingData) -> Resampling:
         outcome = data.outcome

@@ -28,7 +28,7 @@ PRIOR_DEGREES = 4  # The weight, in samples, of all genes' common change in vari
 def class_means(X: pd.DataFrame, sides: Indices, n_sides: int) -> Floats:
     """Classes × genes. A class without a value takes the gene's mean."""
     means = X.groupby(sides).mean().reindex(range(n_sides))
-    return means.fillna(X.mean()).fillna(0.0).to_numpy(dtype=float)
+    return np.nan_to_num(np.where(means.isna(), X.mean(), means))
 
 
 def summarise_training(X: pd.DataFrame, sides: Indices, scores: Floats) -> Training:

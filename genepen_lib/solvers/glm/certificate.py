@@ -20,11 +20,11 @@ def demand_and_price(l1: float, alpha: float, slope: float, pull: float) -> tupl
 def imbalance(free: FreeSet, alpha: float) -> tuple[float, float]:
     """On the free set: the largest |demand| / price (1 at least), and the largest relative
     difference between the two."""
-    l1, slopes, pulls = free.l1, free.slopes, free.pulls
+    l1, slopes, pulls, deviations = free.l1, free.slopes, free.pulls, free.deviations
     ratio, violation = 1.0, 0.0
     for slot in range(free.first_gene, free.size):
         demand, price = demand_and_price(l1, alpha, slopes[slot], pulls[slot])
-        slack = free.forgiven * free.deviations[slot]
+        slack = free.forgiven * deviations[slot]
         ratio = max(ratio, (abs(demand) - slack) / price)
         violation = max(violation, (abs(demand - price) - slack) / price)
     return ratio, violation
@@ -37,12 +37,12 @@ def duality_gap(free: FreeSet, alpha: float, ratio: float) -> float:
 
     It is objective − dual bound with the loss cancelled from both, so it needs no logarithm.
     """
-    values = free.values
+    values, slopes, deviations = free.values, free.slopes, free.deviations
     quadratic = dot(free.pulls, values, free.size)
     linear = total = 0.0
     for slot in range(free.first_gene, free.size):
-        slack = free.forgiven * free.deviations[slot]  # Pay for what ``ratio`` left out.
-        linear += (free.slopes[slot] + 2 * slack) * values[slot]
+        slack = free.forgiven * deviations[slot]  # Pay for what ``ratio`` left out.
+        linear += (slopes[slot] + 2 * slack) * values[slot]
         total += values[slot]
     if free.l1 == 0:
         return max(alpha * (1 + ratio * ratio) * quadratic + linear, 0.0)

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from ..compiled import Indices, Matrix, Vector, kernel
 from .design import Design
-from .linalg import copy
 
 _GENES_PER_BATCH = 256
 
@@ -52,13 +51,16 @@ def rough_products(design: Design, moments: Matrix, total: float, genes: Indices
     for row in range(n_samples):
         for i in range(n_samples):
             single[row, i] = moments[row, i] / total
-    out = np.empty(len(genes))
+    out, directions = np.empty(len(genes)), design.directions
+    lengths, deviations = design.lengths, design.deviations
     for first in range(0, len(genes), _GENES_PER_BATCH):
         rows = np.empty((min(_GENES_PER_BATCH, len(genes) - first), n_samples), dtype=np.float32)
         for row in range(len(rows)):
-            copy(design.directions[genes[first + row]], rows[row], n_samples)
+            gene = genes[first + row]
+            for i in range(n_samples):
+                rows[row, i] = directions[gene, i]
         quadratic_forms(rows, single, out[first:])
     for position, gene in enumerate(genes):
-        scale = design.lengths[gene] ** 2 * inverse_variance(design.deviations[gene])
+        scale = lengths[gene] ** 2 * inverse_variance(deviations[gene])
         out[position] *= total * scale
     return out

@@ -70,8 +70,9 @@ def read_column(design: Design, gene: int, out: Vector) -> None:
     """The gene's column in full precision."""
     mean = design.means[gene]
     factor = 1 / design.scales[gene] if design.deviations[gene] > 0 else 0.0
+    values, offsets, first = design.values, design.row_offsets, gene * design.gene_stride
     for i in range(len(out)):
-        value = design.values[design.row_offsets[i] + gene * design.gene_stride]
+        value = values[np.uint64(offsets[i] + first)]
         out[i] = 0.0 if math.isnan(value) else (value - mean) * factor
 
 

@@ -79,9 +79,18 @@ def make_free_set(design: Design, penalty: Penalty, capacity: int) -> FreeSet:
 
 
 @kernel
-def orientation(free: FreeSet, slot: int) -> float:
+def orientation(l1: float, sign: float) -> float:
     """The sign that the penalty sees: that of w, unless it acts on |w|."""
-    return free.signs[slot] if free.l1 > 0 else 1.0
+    return sign if l1 > 0 else 1.0
+
+
+@kernel
+def total_value(free: FreeSet) -> float:
+    """Σ|w|."""
+    values, total = free.values, 0.0
+    for slot in range(np.uint64(free.first_gene), np.uint64(free.size)):
+        total += values[slot]
+    return total
 
 
 @kernel
@@ -91,22 +100,22 @@ def stage_gene(free: FreeSet, design: Design, penalty: Penalty, gene: int) -> tu
     column = free.columns[slot]
     free.genes[slot] = gene
     read_column(design, gene, column)
-    entries = np.zeros(slot + 1)
-    scatter(penalty, gene, 1.0, free.scratch)
-    gather(penalty, free.scratch, free.genes[first : slot + 1], entries[first:])
-    clear(penalty, gene, free.scratch)
-    free.own[slot], free.deviations[slot] = entries[slot], design.deviations[gene]
-    pull = 0.0
+    free.own[slot], free.deviations[slot] = penalty.diagonal[gene], design.deviations[gene]
+    pull = free.constant * total_value(free)
+    if free.coupled:
+        entries, signs, values = free.block[slot], free.signs, free.values
+        scatter(penalty, gene, 1.0, free.scratch)
+        gather(penalty, free.scratch, free.genes[first : slot + 1], entries[first:])
+        clear(penalty, gene, free.scratch)
+        free.own[slot] = entries[slot]
+        for other in range(first, slot):
+            entries[other] *= orientation(free.l1, signs[other])
+            pull += entries[other] * values[other]
     if free.correlation > 0:
         image = np.empty(len(column))
         row_dots(free.moments, len(column), len(column), column, image)
         product = dot(column, image, len(column)) * inverse_variance(free.deviations[slot])
         pull -= free.correlation * product
-    for other in range(first, slot):
-        entry = entries[other] * orientation(free, other)
-        pull += (entry + free.constant) * free.values[other]
-        if free.coupled:
-            free.block[slot, other] = entry
     free.slopes[slot], free.pulls[slot] = dot(column, free.residuals, len(column)), pull
     return free.slopes[slot], pull
 
@@ -118,7 +127,7 @@ def commit_gene(free: FreeSet, sign: float) -> None:
     free.size += 1
     free.slot_of[free.genes[slot]] = slot
     free.signs[slot], free.values[slot] = sign, 0.0
-    columns, block, oriented = free.columns, free.block, orientation(free, slot)
+    columns, block, oriented = free.columns, free.block, orientation(free.l1, sign)
     for i in range(columns.shape[1]):
         columns[slot, i] *= sign
     free.slopes[slot] *= sign
@@ -177,8 +186,10 @@ def move(
     add_multiple(length, direction, free.values, free.size)
     add_multiple(length, pull_shift, free.pulls, free.size)
     add_multiple(length, margin_shift, free.margins, len(margin_shift))
-    for row in range(len(free.moments)):
-        add_multiple(length, free.last_moments[row], free.moments[row], len(free.moments))
+    moments, shift = free.moments, free.last_moments
+    for row in range(len(moments)):
+        for i in range(len(moments)):
+            moments[row, i] += length * shift[row, i]
 
 
 @kernel

@@ -71,6 +71,19 @@ def combine_rows(rows: NDArray, count: int, weights: NDArray, out: NDArray) -> N
 
 
 @kernel
+def row_products(rows: Matrix) -> Matrix:
+    """``rows @ rows.T``, at about half the cost."""
+    size = len(rows)
+    products, height = np.empty((size, size)), max(48, size // 6)
+    for top in range(0, size, height):
+        band = rows[top : top + height] @ rows[: top + height].T
+        for row in range(len(band)):
+            for i in range(band.shape[1]):
+                products[top + row, i] = products[i, top + row] = band[row, i]
+    return products
+
+
+@kernel
 def factorize(matrix: Matrix, upper: Matrix) -> None:
     """Write U, with UᵀU = ``matrix``, into the corner of ``upper``."""
     lower = np.linalg.cholesky(matrix)

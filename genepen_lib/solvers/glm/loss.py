@@ -211,8 +211,7 @@ def largest_approach(kind: int, margins: Vector, shift: Vector) -> float:
     high = low = 0.0
     if kind == LOGISTIC:
         for i in range(len(margins)):
-            if margins[i] * shift[i] < 0:
-                high = max(high, abs(shift[i]))
+            high = max(high, abs(shift[i]) * (margins[i] * shift[i] < 0))
     elif kind == COX:
         for i in range(len(margins)):
             high, low = max(high, shift[i]), min(low, shift[i])

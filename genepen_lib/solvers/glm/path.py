@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +38,19 @@ class PathSolution:
     gaps: Floats
     n_steps: NDArray[np.int64]
 
+    def up_to(self, max_genes: int | None) -> "PathSolution":
+        """Without a last solution that has more genes than this."""
+        if max_genes is None or len(self.last_point().genes) <= max_genes:
+            return self
+        return PathSolution(*(field[:-1] for field in vars(self).values()))
+
+    def __add__(self, later: "PathSolution") -> "PathSolution":
+        pairs = zip(vars(self).values(), vars(later).values(), strict=True)
+        joined: Any = (
+            sparse.vstack(it) if sparse.issparse(it[0]) else np.concatenate(it) for it in pairs
+        )
+        return PathSolution(*joined)
+
     def last_point(self) -> Start:
         entries = slice(self.weights.indptr[-2], None)
         return Start(
@@ -52,15 +65,15 @@ def solve_path(
     *,
     tol: float = 1e-8,
     max_steps: int = 2000,
-    max_genes: int | None = None,
+    enough_genes: int | None = None,
     start: Start | None = None,
 ) -> PathSolution:
-    """Solve at each α in turn, stopping before the first solution with over ``max_genes`` genes."""
+    """Solve at each α in turn, up to the first solution that has ``enough_genes``."""
     n_genes, n_samples = design.directions.shape
     if start is None:
         start = Start(np.empty(0, np.int64), np.empty(0), np.zeros(len(design.unpenalized)))
     alphas = np.array(alphas, dtype=np.float64)
-    limits = float(tol), int(max_steps), n_genes if max_genes is None else int(max_genes)
+    limits = float(tol), int(max_steps), int(enough_genes or n_genes + 1)
     capacity = max(n_samples + 150, 2 * len(start.genes))
     parts: list[Solutions] = []
     done, is_full = 0, True
@@ -69,7 +82,7 @@ def solve_path(
         count, is_full = walk(design, penalty, alphas[done:], *limits, out)
         parts.append(Solutions._make(field[1 : count + 1] for field in out))
         if is_full:
-            done, capacity, start = done + count, 2 * capacity, _row(out, count + 1)
+            done, capacity, start = done + count, 3 * capacity, _row(out, count + 1)
     solution = _assemble(alphas, parts, n_genes)
     short = ~(solution.gaps <= tol)
     if short.any():

@@ -107,7 +107,9 @@ def _largest_eigenvalue(multiply: Callable[[Floats], Floats], size: int, tol: fl
         return float(np.linalg.eigvalsh(np.array([multiply(row) for row in np.eye(size)]))[-1])
     operator = LinearOperator((size, size), multiply, dtype=np.float64)
     start = np.random.default_rng(0).standard_normal(size)
-    return float(eigsh(operator, 1, which="LA", v0=start, tol=tol, return_eigenvectors=False)[0])
+    return float(
+        eigsh(operator, 1, which="LA", v0=start, ncv=6, tol=tol, return_eigenvectors=False)[0]
+    )
 
 
 def _penalty(

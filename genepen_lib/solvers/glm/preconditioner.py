@@ -14,6 +14,7 @@ from .linalg import (
     dot,
     factorize,
     row_dots,
+    row_products,
     solve,
     solve_lower,
 )
@@ -82,10 +83,10 @@ def rebuild(factor: Preconditioner, free: FreeSet, alpha: float, by_samples: boo
         for i in range(n_samples + 1):
             matrix[i, i] += 1.0
     else:
-        matrix = rows @ rows.T
-        block, strength = free.block, factor.strength
+        matrix = row_products(rows)
+        block, strength, ridges = free.block, factor.strength, factor.ridges
         for slot in range(size):
-            matrix[slot, slot] += factor.ridges[slot]
+            matrix[slot, slot] += ridges[slot]
             if free.coupled:
                 for other in range(size):
                     matrix[slot, other] += strength * block[slot, other]
@@ -126,8 +127,9 @@ def append(factor: Preconditioner, free: FreeSet) -> None:
     products, entries = factor.by_slot, factor.by_position
     multiply_transposed_root(factor.roots, factor.carries, column)
     row_dots(free.columns, slot, n_samples, column, products)
+    block = free.block
     for other in range(free.first_gene, slot):
-        entry = free.constant + (free.block[slot, other] if free.coupled else 0.0)
+        entry = free.constant + (block[slot, other] if free.coupled else 0.0)
         products[other] += factor.strength * entry
     for position in range(size):
         entries[position] = products[slots[position]]

@@ -34,27 +34,29 @@ def scatter(penalty: Penalty, gene: int, amount: float, out: Vector) -> None:
     """Add ``amount`` times the gene's column of S to ``out``."""
     out[gene] += amount * penalty.diagonal[gene]
     amount *= penalty.link
+    indices, data = penalty.indices, penalty.data
     for entry in range(np.uint64(penalty.indptr[gene]), np.uint64(penalty.indptr[gene + 1])):
-        out[np.uint64(penalty.indices[entry])] += amount * penalty.data[entry]
+        out[np.uint64(indices[entry])] += amount * data[entry]
 
 
 @kernel
 def clear(penalty: Penalty, gene: int, out: Vector) -> None:
     """Zero what ``scatter`` wrote."""
-    out[gene] = 0.0
+    out[gene], indices = 0.0, penalty.indices
     for entry in range(np.uint64(penalty.indptr[gene]), np.uint64(penalty.indptr[gene + 1])):
-        out[np.uint64(penalty.indices[entry])] = 0.0
+        out[np.uint64(indices[entry])] = 0.0
 
 
 @kernel
 def gather(penalty: Penalty, scattered: Vector, genes: Indices, out: Vector) -> None:
     """Given ``scattered`` = Sv, these genes' entries of the sparse part of Mv."""
+    indptr, indices = penalty.indptr, penalty.indices
+    data, diagonal = penalty.data, penalty.diagonal
     for position, gene in enumerate(genes):
         total = 0.0
         if penalty.squared:
-            start, stop = penalty.indptr[gene], penalty.indptr[gene + 1]
-            for entry in range(np.uint64(start), np.uint64(stop)):
-                total += penalty.data[entry] * scattered[np.uint64(penalty.indices[entry])]
-            out[position] = penalty.diagonal[gene] * scattered[gene] + penalty.link * total
+            for entry in range(np.uint64(indptr[gene]), np.uint64(indptr[gene + 1])):
+                total += data[entry] * scattered[np.uint64(indices[entry])]
+            out[position] = diagonal[gene] * scattered[gene] + penalty.link * total
         else:
             out[position] = scattered[gene]

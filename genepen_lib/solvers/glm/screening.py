@@ -11,13 +11,14 @@ from ..compiled import Indices, Matrix, Matrix32, Vector, Vector32, kernel, reco
 from .certificate import demand_and_price
 from .correlation import rough_products
 from .design import Design
-from .free_set import FreeSet, orientation
+from .free_set import FreeSet, orientation, total_value
 from .linalg import combine_rows, copy, dot, row_dots
 from .quadratic import Penalty, clear, gather, scatter
 
 _MAX_REFERENCES = 8
 _NEAR = 0.9  # Genes whose demand is this share of their price are watched between full checks.
 _SINGLE_PRECISION = 1.2e-7
+_BLOCK = 256  # Terms that are added in single precision, so that a long sum keeps its digits
 
 
 @record
@@ -69,10 +70,11 @@ def watch_all(
         count = _shortlist(screen, floor) if _refresh(screen, design) else count
     watched, reliefs, rounding = screen.watched, screen.reliefs, _rounding(screen)
     kept, unit, directions = 0, screen.unit, design.directions
+    slot_of, lengths = free.slot_of, design.lengths
     for position in range(count):
         gene = watched[position]
-        if free.slot_of[gene] < 0:
-            bound = (abs(_cosine(unit, directions, gene)) + rounding) * design.lengths[gene]
+        if slot_of[gene] < 0:
+            bound = (abs(_cosine(unit, directions, gene)) + rounding) * lengths[gene]
             if bound + reliefs[gene] > _NEAR * floor:
                 watched[kept] = gene
                 kept += 1
@@ -92,27 +94,29 @@ def assess_watched(
     genes, values = free.genes[free.first_gene : free.size], free.values[free.first_gene :]
     pulls, demands, prices = np.zeros(len(watched)), np.empty(len(watched)), np.empty(len(watched))
     if len(penalty.data):
+        signs = free.signs[free.first_gene :]
         for position, gene in enumerate(genes):
-            amount = values[position] * orientation(free, free.first_gene + position)
+            amount = values[position] * orientation(free.l1, signs[position])
             scatter(penalty, gene, amount, free.scratch)
         gather(penalty, free.scratch, watched, pulls)
         for gene in genes:
             clear(penalty, gene, free.scratch)
-    total, rounding = _total(free), _rounding(screen)
+    total, rounding = total_value(free), _rounding(screen)
     if penalty.correlation > 0 and total > 0:
         products = rough_products(design, free.moments, total, watched)
         error = total * _SINGLE_PRECISION * (2 * len(screen.unit) + 8)
         for position in range(len(watched)):
             pulls[position] -= penalty.correlation * (products[position] + error)
     kept, unit, directions = 0, screen.unit, design.directions
+    slot_of, lengths = free.slot_of, design.lengths
     for position in range(len(watched)):
         gene = watched[position]
-        scale = design.lengths[gene] * screen.norm
+        scale = lengths[gene] * screen.norm
         slope = _cosine(unit, directions, gene) * scale
         pull = pulls[position] + penalty.constant * total
         demand, price = demand_and_price(penalty.l1, alpha, slope, pull)
         demand = abs(demand) + rounding * scale
-        if demand > _NEAR * price and free.slot_of[gene] < 0:
+        if demand > _NEAR * price and slot_of[gene] < 0:
             watched[kept], demands[kept], prices[kept] = gene, demand, price
             kept += 1
     screen.n_watched = kept
@@ -120,17 +124,9 @@ def assess_watched(
 
 
 @kernel
-def _total(free: FreeSet) -> float:
-    values, total = free.values, 0.0
-    for slot in range(free.first_gene, free.size):
-        total += values[slot]
-    return total
-
-
-@kernel
 def _rounding(screen: Screen) -> float:
-    """Bounds the error of a cosine that is computed, or rebuilt, in single precision."""
-    return _SINGLE_PRECISION * (len(screen.unit) + 2 * _MAX_REFERENCES)
+    """Bounds the error of ``_cosine``."""
+    return _SINGLE_PRECISION * (min(len(screen.unit), _BLOCK) + 2)
 
 
 @kernel
@@ -143,22 +139,26 @@ def _normalize_residuals(screen: Screen, free: FreeSet) -> None:
 
 @kernel
 def _cosine(unit: Vector32, directions: Matrix32, gene: int) -> float:
-    total = np.float32(0)
-    for i in range(len(unit)):
-        total += directions[gene, i] * unit[i]
-    return float(total)
+    total = 0.0
+    for first in range(0, len(unit), _BLOCK):
+        part = np.float32(0)
+        for i in range(np.uint64(first), np.uint64(min(first + _BLOCK, len(unit)))):
+            part += directions[gene, i] * unit[i]
+        total += float(part)
+    return total
 
 
 @kernel
 def _lowest_price(free: FreeSet, penalty: Penalty, alpha: float) -> float:
     """No gene outside the free set has a lower price, but for its relief."""
-    total = _total(free)
+    total = total_value(free)
     pull = penalty.constant * total
     if penalty.correlation > 0:
         # (Rv)_j ≤ √(vᵀRv), and vᵀRv is what the correlations take off vᵀMv.
         taken = pull * total - dot(free.values, free.pulls, free.size)
+        own, values = free.own, free.values
         for slot in range(free.first_gene, free.size):
-            taken += penalty.diagonal[free.genes[slot]] * free.values[slot] ** 2
+            taken += own[slot] * values[slot] ** 2
         pull -= math.sqrt(penalty.correlation * (max(taken, 0.0) + 1e-10 * pull * total))
     return demand_and_price(penalty.l1, alpha, 0.0, pull)[1]
 
@@ -168,13 +168,15 @@ def _add_reliefs(screen: Screen, free: FreeSet, penalty: Penalty, scale: float) 
     """Bound what the sparse part of M does for the selected genes' neighbours. Of a squared S,
     only the terms S_jk (S_jj + S_kk) can be negative."""
     reliefs, diagonal = screen.reliefs, penalty.diagonal
+    genes, values = free.genes, free.values
+    indptr, indices, data = penalty.indptr, penalty.indices, penalty.data
     for slot in range(free.first_gene, free.size):
-        gene = free.genes[slot]
-        amount = scale * free.values[slot] * abs(penalty.link) * (1 + 1e-4)
-        for entry in range(np.uint64(penalty.indptr[gene]), np.uint64(penalty.indptr[gene + 1])):
-            other = np.uint64(penalty.indices[entry])
+        gene = genes[slot]
+        amount = scale * values[slot] * abs(penalty.link) * (1 + 1e-4)
+        for entry in range(np.uint64(indptr[gene]), np.uint64(indptr[gene + 1])):
+            other = np.uint64(indices[entry])
             factor = diagonal[gene] + diagonal[other] if penalty.squared else 1.0
-            reliefs[other] += amount * abs(penalty.data[entry]) * factor
+            reliefs[other] += amount * abs(data[entry]) * factor
 
 
 @kernel
@@ -214,7 +216,7 @@ def _shortlist(screen: Screen, floor: float) -> int:
     """Put in ``watched`` the genes whose bound reaches ``floor``, and count them."""
     coordinates, remainder = _project(screen)
     unknown = math.sqrt(dot(remainder, remainder, len(remainder)))
-    slack = np.float32(unknown + 3 * _rounding(screen))
+    slack = np.float32(unknown + 3 * _SINGLE_PRECISION * (len(remainder) + 2 * _MAX_REFERENCES))
     single = np.empty(len(coordinates), dtype=np.float32)
     copy(coordinates, single, len(single))
     bounds, lengths, reliefs, watched = (

@@ -51,10 +51,10 @@ def walk(
     alphas: Vector,
     tol: float,
     max_steps: int,
-    max_genes: int,
+    enough_genes: int,
     out: Solutions,
 ) -> tuple[int, bool]:
-    """Fill ``out``, up to the first solution with more than ``max_genes`` genes.
+    """Fill ``out``, until a solution has ``enough_genes``.
 
     Returns the number of α that were solved, and whether ``out`` has too few columns for the
     next. The row after them then holds the point that was reached.
@@ -69,8 +69,8 @@ def walk(
         gap, n_steps = _solve(free, factor, steps, screen, design, penalty, alpha, tol, max_steps)
         _store(free, out, index + 1)
         out.gaps[index + 1], out.n_steps[index + 1] = gap, n_steps
-        if gap < 0 or out.sizes[index + 1] > max_genes:
-            return index, gap < 0
+        if gap < 0 or out.sizes[index + 1] >= enough_genes:
+            return index + (gap >= 0), gap < 0
     return len(alphas), False
 
 
@@ -153,15 +153,21 @@ def _admit(
     ratio += 1e-12  # So that rounding never lets in the twin of a selected gene.
     for position in range(len(demands)):
         demands[position] -= ratio * prices[position]
-    joined, batch_size = 0, _batch_size(free)
-    while joined < batch_size and len(demands):
-        worst = np.argmax(demands)
-        if not demands[worst] > 0:
+    joined, batch_size, watched, count = 0, _batch_size(free), screen.watched, 0
+    places = np.empty(len(demands), np.int64)
+    for position in range(len(demands)):
+        demands[count], places[count] = demands[position], position
+        count += demands[position] > 0
+    if min(count, batch_size) > 8 + free.size // 12 and not factor.by_samples:
+        factor.valid = False  # A new factor costs less than taking them in one by one.
+    for _ in range(count):
+        if joined == batch_size:
             break
+        worst = np.argmax(demands[:count])
         if free.size == len(free.values):
             return -1
         demands[worst] = 0.0
-        slope, pull = stage_gene(free, design, penalty, screen.watched[worst])
+        slope, pull = stage_gene(free, design, penalty, watched[places[worst]])
         demand, price = demand_and_price(penalty.l1, alpha, slope, pull)
         if abs(demand) - free.forgiven * free.deviations[free.size] > ratio * price:
             commit_gene(free, math.copysign(1.0, demand))
@@ -206,10 +212,9 @@ def _restore(free: FreeSet, design: Design, penalty: Penalty, out: Solutions) ->
 @kernel
 def _store(free: FreeSet, out: Solutions, row: int) -> None:
     copy(free.values, out.unpenalized[row], free.first_gene)
-    size = 0
+    size, values, genes, signs = 0, free.values, free.genes, free.signs
     for slot in range(free.first_gene, free.size):
-        if free.values[slot] > 0:
-            out.genes[row, size] = free.genes[slot]
-            out.weights[row, size] = free.signs[slot] * free.values[slot]
+        if values[slot] > 0:
+            out.genes[row, size], out.weights[row, size] = genes[slot], signs[slot] * values[slot]
             size += 1
     out.sizes[row] = size
