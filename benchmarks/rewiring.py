@@ -13,7 +13,6 @@ import numpy as np
 from harness import DATA, median_seconds, print_table
 
 from genepen_lib.data.io.network_files import read_network
-from genepen_lib.solvers.graph.edge_lists import edge_list
 from genepen_lib.solvers.rewiring import SWEEPS, rewire, swap_edges
 
 
@@ -25,8 +24,7 @@ def compare(name: str) -> list[str]:
         lambda: nx.double_edge_swap(graph, n_edges, 100 * n_edges, seed=0), 1, warm_up=False
     )
     ours = median_seconds(lambda: rewire(adjacency, seed=0))
-    ends = np.column_stack(edge_list(adjacency)[:2]).astype(np.int32)
-    n_swaps = swap_edges(ends, SWEEPS, np.random.default_rng(0))
+    n_swaps = swap_edges(adjacency, SWEEPS, np.random.default_rng(0))[1]
     long_run = rewire(adjacency, 1, 10 * SWEEPS).multiply(adjacency)
     return [
         name,

@@ -108,9 +108,12 @@ class Mixture(NamedTuple):
         return expit(self.base + self.weight * support + log_likelihood_ratios(z, self.shift))
 
 
-def fit_mixture(z: Floats, support: Floats | None = None) -> Mixture:
+def fit_mixture(z: Floats, support: Floats | None = None, plain: Mixture | None = None) -> Mixture:
     """By maximum likelihood. ``support`` is what each gene's neighbours add to its log odds; its
-    weight, from 0 to 1, is shrunk to 0 unless it clearly predicts the gene's own z."""
+    weight, from 0 to 1, is shrunk to 0 unless it clearly predicts the gene's own z.
+
+    ``plain`` is the fit to ``z`` without a support, if it is known.
+    """
     steps = np.zeros(len(z)) if support is None else np.rint(2 * support.clip(-6, 8))
     counts = np.bincount((np.rint(10 * np.abs(z).clip(0, 12)) * 32 + steps + 12).astype(int))
     cells = np.flatnonzero(counts)
@@ -129,9 +132,9 @@ def fit_mixture(z: Floats, support: Floats | None = None) -> Mixture:
         bounds = [(2, 8), (-12, 8), (0, most_weight)]
         return optimize.minimize(cost, [2.5, -4, most_weight / 2], jac=True, bounds=bounds)
 
-    without = best(0)
+    plain = plain or Mixture(*best(0).x)
     if support is None:
-        return Mixture(*without.x)
+        return plain
     fitted = best(1)
-    share = expit(without.fun - fitted.fun - _NETWORK_PENALTY)
-    return Mixture(*(share * fitted.x + (1 - share) * without.x))
+    share = expit(cost(np.array(plain))[0] - fitted.fun - _NETWORK_PENALTY)
+    return Mixture(*(share * fitted.x + (1 - share) * np.array(plain)))

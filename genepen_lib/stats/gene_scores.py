@@ -9,14 +9,15 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import linalg, sparse
+from scipy import linalg
 from scipy.special import expit
 from sklearn.utils.extmath import randomized_svd
 
 from ..arrays import Floats, Indices, column_blocks
 from ..data.outcome import Outcome
-from ..solvers.compiled import entry_point
+from ..solvers.compiled import entry_point, kernel
 from ..solvers.glm.design import Design
+from ..solvers.graph.wiring import Wiring
 
 Singles = NDArray[np.float32]
 
@@ -42,13 +43,13 @@ class GeneScores:
         # Wallace's (1959) approximation of the normal deviate with the same tail as t.
         return np.sign(effects) * np.sqrt((self.freedom - lost - 0.5) * np.log1p(effects**2))
 
-    def cleared_z(self, adjacency: sparse.csr_array | None = None) -> Floats:
+    def cleared_z(self, wiring: Wiring | None = None) -> Floats:
         """Without the noise of strong factors and of neighbours. It uses up the ``residuals``."""
         residuals, effects = self.residuals, self.effects.copy()
         lost = _remove_factors(residuals, effects, self.freedom)
         variances = np.maximum(_row_products(residuals, residuals), _RESIDUAL_FLOOR)
-        if adjacency is not None:
-            _remove_neighbours(residuals, effects, variances, adjacency, self.freedom - lost)
+        if wiring is not None:
+            _remove_neighbours(residuals, effects, variances, wiring, self.freedom - lost)
         return self.z(effects / np.sqrt(variances), lost)
 
 
@@ -162,13 +163,12 @@ def _remove_neighbours(
     residuals: Singles,
     effects: Floats,
     variances: Floats,
-    adjacency: sparse.csr_array,
+    wiring: Wiring,
     freedom: float,
 ) -> None:
     """Regress each gene on its neighbours' sum within the classes, and correct it in place."""
-    degrees = np.maximum(np.diff(adjacency.indptr), 1)
-    weights = adjacency.data * (degrees**-0.5)[adjacency.indices]
-    norms, products, sums = _pool(adjacency.indptr, adjacency.indices, weights, residuals, effects)
+    edges, scales = (wiring.indptr, wiring.indices, wiring.weights), wiring.degrees**-0.5
+    norms, products, sums = _pool(*edges, scales.astype(np.float32), residuals, effects)
     correlations, shifts = products / (norms * np.sqrt(variances)), sums / norms
     # Correlations within sampling error of zero are left alone.
     shares = np.maximum(1 - 2 / (freedom * correlations**2 + 1e-12), 0)
@@ -179,22 +179,45 @@ def _remove_neighbours(
 
 @entry_point
 def _pool(
-    indptr: NDArray, indices: NDArray, weights: Floats, residuals: Singles, effects: Floats
+    indptr: NDArray,
+    indices: NDArray,
+    weights: Singles,
+    scales: Singles,
+    residuals: Singles,
+    effects: Floats,
 ) -> tuple[Floats, Floats, Floats]:
     """Sum each gene's neighbours. Returns the sum's norm, product with the gene, and effect."""
     n_genes, n_samples = residuals.shape
     norms, products, sums = np.empty(n_genes), np.empty(n_genes), np.zeros(n_genes)
     pooled = np.empty(n_samples, np.float32)
     for gene in range(n_genes):
-        pooled[:] = 0
-        for edge in range(indptr[gene], indptr[gene + 1]):
-            other, weight = indices[edge], np.float32(weights[edge])
-            sums[gene] += weights[edge] * effects[other]
+        for i in range(n_samples):
+            pooled[i] = 0
+        last = int(indptr[gene + 1]) - 1
+        for edge in range(int(indptr[gene]), last + 1, 4):  # Four at a time, padded with zeros
+            a, u = _neighbour(indices, weights, scales, edge, last)
+            b, v = _neighbour(indices, weights, scales, edge + 1, last)
+            c, w = _neighbour(indices, weights, scales, edge + 2, last)
+            d, x = _neighbour(indices, weights, scales, edge + 3, last)
+            sums[gene] += u * effects[a] + v * effects[b] + w * effects[c] + x * effects[d]
             for i in range(n_samples):
-                pooled[i] += weight * residuals[other, i]
-        square = product = 0.0
+                pooled[i] += (
+                    u * residuals[a, i]
+                    + v * residuals[b, i]
+                    + w * residuals[c, i]
+                    + x * residuals[d, i]
+                )
+        square = product = np.float32(0)
         for i in range(n_samples):
             square += pooled[i] * pooled[i]
             product += pooled[i] * residuals[gene, i]
         norms[gene], products[gene] = np.sqrt(square + 1e-12), product
     return norms, products, sums
+
+
+@kernel
+def _neighbour(
+    indices: NDArray, weights: Singles, scales: Singles, edge: int, last: int
+) -> tuple[int, np.float32]:
+    at = np.uint64(min(edge, last))
+    return indices[at], weights[at] * scales[indices[at]] * np.float32(edge <= last)

@@ -15,6 +15,7 @@ from ..methods import CONNECTED, find_method
 from ..models.penalized.one_against_rest import genes_per_class
 from ..models.penalized.subnetwork_problem import ScoredSamples, SubnetworkProblem
 from ..models.resampling import Resampling
+from ..solvers.graph.wiring import Wiring
 from .fitting import fit_on, make_estimator, model_input, model_scores
 
 
@@ -39,6 +40,7 @@ class Refits:
         if self.method.without_network is None:
             raise InputError(f"{self.method.label} does not use the network, so it cannot test it.")
         self.adjacency, self._network = study.network.adjacency, study.network
+        self._wiring = Wiring(self.adjacency)
         self.n_genes, self._alpha = min(n_genes, study.X.shape[1]), settings.pop("alpha", 1.0)
         # Uncalibrated, strongly shrunk genes would be drowned by the covariates.
         self._factor = settings.pop("calibration_factor", 1.0)
@@ -53,16 +55,18 @@ class Refits:
                 return None
             weights = np.bincount(train, minlength=len(X))
             data = self._model._checked_data(X, part.values, weights, study.batch, study.groups)
-            return ScoredSamples(data, data.weights, True, self.adjacency)
+            return ScoredSamples(data, data.weights, True, self._wiring)
 
         self._folds = [[scored(part, train) for part in parts] for train, _ in resampling.splits]
 
     def on_network(self, adjacency: sparse.csr_array | None) -> Floats:
         """With this network, or with the method's nearest match that uses none."""
         if self.method.key == CONNECTED:
+            is_own = adjacency is self.adjacency
+            wiring = None if adjacency is None else self._wiring if is_own else Wiring(adjacency)
 
             def choose(fold: ScoredSamples) -> tuple[Indices, Floats]:
-                ranking = fold.rank(adjacency)
+                ranking = fold.rank(wiring)
                 return ranking.choose(self._size)[0], ranking.prior_variances
 
             return self._on_choice(choose)

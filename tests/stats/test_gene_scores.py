@@ -6,6 +6,7 @@ from scipy import stats
 
 from genepen_lib.data.outcome import Outcome
 from genepen_lib.solvers.glm.design import make_design
+from genepen_lib.solvers.graph.wiring import Wiring
 from genepen_lib.stats.gene_scores import effective_sample_size, score_genes
 
 Y = np.arange(80) % 2
@@ -16,7 +17,7 @@ def scores(X, adjacency=None, covariates=None):
     covariates = np.empty((len(Y), 0)) if covariates is None else covariates
     return score_genes(
         make_design(X, Y, np.ones(len(Y)), covariates, True), Outcome.of(Y)
-    ).cleared_z(adjacency)
+    ).cleared_z(None if adjacency is None else Wiring(adjacency))
 
 
 @pytest.fixture

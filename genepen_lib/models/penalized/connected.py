@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY
 from functools import cache
 from itertools import product
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -12,11 +12,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from ...checks import check_count, check_positive
 from ...errors import InputError
+from ...solvers.graph.wiring import Wiring
 from ..base import Floats, TrainingData
 from .base import LogisticModel, NetworkModel
 from .path import Problem
 from .subnetwork_problem import ScoredSamples, SubnetworkProblem
 from .tuning import TunedModel
+
+_TUNING_SWEEPS = 2  # The folds only tune and calibrate, which a rough support does as well.
 
 
 class _ConnectedModel(NetworkModel):
@@ -43,15 +46,15 @@ class _ConnectedModel(NetworkModel):
         raise NotImplementedError
 
     def _score_genes(self, data: TrainingData) -> ScoredSamples:
-        adjacency = None if self.network is None else self._adjacency(data)
-        return ScoredSamples(data, data.weights, self.standardize, adjacency)
+        wiring = None if self.network is None else Wiring(self._adjacency(data))
+        return ScoredSamples(data, data.weights, self.standardize, wiring)
 
     def _problem(self, data: TrainingData) -> Problem:
         return self._choose_genes(self._score_genes(data))
 
     def _choose_genes(self, samples: ScoredSamples) -> Problem:
         n_genes, n_components = self._shape()
-        ranking = samples.rank(samples.adjacency if n_components else None)
+        ranking = samples.rank(samples.wiring if n_components else None)
         genes, links = ranking.choose(n_genes, n_components, self.max_genes)
         self.link_genes_, self.network_weight_ = self.genes_[links], ranking.network_weight
         self.z_scores_, self.inclusion_probabilities_ = samples.z, ranking.probabilities
@@ -118,8 +121,11 @@ class TunedConnectedModel(TunedModel, _ConnectedModel):
     scoring: str | None = None
 
     def _fit(self, data: TrainingData) -> None:
-        samples = self._score_genes(data)
-        adjacency = samples.adjacency
+        shared = self.__dict__.pop("_shared", [])
+        shared += [] if shared else [self._score_genes(data)]
+        samples = shared[0]
+        self.__dict__.pop("_scored", None)
+        wiring = samples.wiring
         # Simpler settings come first.
         counts = _grid(self.n_components, "n_components", _check_optional)
         alphas = np.array(_grid(self.alphas, "alphas", check_positive)[::-1], float)
@@ -127,8 +133,8 @@ class TunedConnectedModel(TunedModel, _ConnectedModel):
         settings: list[Any] = list(product(counts, alphas.tolist(), sizes))
 
         def fit_fold(weights: Floats) -> Floats:
-            fold = ScoredSamples(data, weights, self.standardize, adjacency)
-            rank = cache(lambda connected: fold.rank(adjacency if connected else None))
+            fold = ScoredSamples(data, weights, self.standardize, wiring, _TUNING_SWEEPS)
+            rank = cache(lambda connected: fold.rank(wiring if connected else None))
             scores = np.empty((len(data.y), len(counts), len(alphas), len(sizes)))
             for (i, count), (j, size) in product(enumerate(counts), enumerate(sizes)):
                 ranking = rank(count is not None)
@@ -149,6 +155,15 @@ class TunedConnectedModel(TunedModel, _ConnectedModel):
         self._weigh(self._choose_genes(samples), alpha)
         self.n_genes_ = max(len(self.selected_genes_), 1)
         self._calibrate(data, search, chosen)
+
+    def at_size(self, n_genes: int, refit: Callable[[Self], Self]) -> Self | None:
+        """A refit to that size. The genes are scored once for all sizes."""
+
+        def sharing(resized: Self) -> Self:
+            resized.__dict__["_shared"] = self.__dict__.setdefault("_scored", [])
+            return refit(resized)
+
+        return super().at_size(n_genes, sharing)
 
     def _chosen(self) -> dict[str, Any]:
         return {"n_genes": self.n_genes_, "n_components": self.n_components_, "alphas": self.alpha_}

@@ -10,8 +10,9 @@ from scipy.special import ndtri
 from ...arrays import Floats, Indices
 from ...solvers.glm.path import PathSolution
 from ...solvers.glm.penalties import elastic_net_penalty
-from ...solvers.graph.inclusion import network_support
+from ...solvers.graph.inclusion import SWEEPS, network_support
 from ...solvers.graph.linking import Candidates, link_genes
+from ...solvers.graph.wiring import Wiring
 from ...stats.gene_merits import Mixture, balanced_choice, fit_mixture, own_merits
 from ...stats.gene_scores import effective_sample_size, score_genes
 from ..base import GeneEstimator, TrainingData
@@ -30,7 +31,7 @@ class Ranking:
     candidates: Candidates
     probabilities: Floats  # That a gene differs
     clearest: Indices  # The strong genes, by falling |z|
-    adjacency: sparse.csr_array | None
+    wiring: Wiring | None
     network_weight: float
     correlation: float
 
@@ -53,15 +54,17 @@ class Ranking:
         if n_genes is None:
             variances = self.prior_variances[genes]
             genes = genes[variances >= _LEAST_SHARE * variances.max(initial=0)]
-        if self.adjacency is None or n_components is None or len(genes) == 0:
+        if self.wiring is None or n_components is None or len(genes) == 0:
             return np.sort(genes), genes[:0]
-        return link_genes(self.adjacency, Candidates(merits, signs, strong), genes, n_components)
+        return link_genes(
+            self.wiring.adjacency, Candidates(merits, signs, strong), genes, n_components
+        )
 
 
 class ScoredSamples:
     """One training set, its genes scored once for any number of networks and sizes.
 
-    ``adjacency`` is the study's own network. It helps to clear the scores of shared noise.
+    ``wiring`` is the study's own network. It helps to clear the scores of shared noise.
     """
 
     def __init__(
@@ -69,10 +72,11 @@ class ScoredSamples:
         data: TrainingData,
         weights: Floats,
         standardize: bool,
-        adjacency: sparse.csr_array | None,
+        wiring: Wiring | None,
+        n_sweeps: int = SWEEPS,
     ) -> None:
         self.data, self.weights, self.standardize = data, weights, standardize
-        self.adjacency = adjacency
+        self.wiring, self._n_sweeps = wiring, n_sweeps
         unsolved = fixed(elastic_net_penalty(data.X.shape[1], l1_ratio=1))
         design = Problem(data, weights, standardize, unsolved).design
         self.means, self.scales = design.means, design.scales
@@ -80,34 +84,38 @@ class ScoredSamples:
         scores = score_genes(design, data.outcome[design.rows], size)
         self.own = own_merits(scores, design.scales * design.deviations)
         self.z = scores.z(scores.effects)
-        self._cleared = self.z if adjacency is None else scores.cleared_z(adjacency)
+        self._cleared = self.z if wiring is None else scores.cleared_z(wiring)
 
     @cached_property
     def _own_network(self) -> tuple[Floats, Mixture]:
-        return self._support(self.adjacency)
+        return self._support(self.wiring)
 
-    def _support(self, adjacency: sparse.csr_array | None) -> tuple[Floats, Mixture]:
+    @cached_property
+    def _plain_mixture(self) -> Mixture:
+        return fit_mixture(self._cleared)
+
+    def _support(self, wiring: Wiring | None) -> tuple[Floats, Mixture]:
         """What each gene's neighbours add to its log odds, and how much that counts."""
-        if adjacency is None:
+        if wiring is None:
             return np.zeros(len(self.z)), fit_mixture(self.z)
-        support = network_support(adjacency, self._cleared)
-        return support, fit_mixture(self._cleared, support)
+        support = network_support(wiring, self._cleared, self._n_sweeps)
+        return support, fit_mixture(self._cleared, support, self._plain_mixture)
 
-    def rank(self, adjacency: sparse.csr_array | None) -> Ranking:
+    def rank(self, wiring: Wiring | None) -> Ranking:
         """A gene's merit is its evidence, in units of z, times its reliability."""
         is_strong = np.abs(self.z) > -ndtri(0.025 / len(self.z))  # By Bonferroni's rule
         signs = np.sign(np.where(is_strong, self.z, self.own.z))
-        is_own = adjacency is self.adjacency
-        support, mixture = self._own_network if is_own else self._support(adjacency)
+        is_own = wiring is self.wiring
+        support, mixture = self._own_network if is_own else self._support(wiring)
         # A rewired network gets the same scores as the real one, so that only its wiring differs.
-        share = 0.0 if adjacency is None else self._own_network[1].weight
+        share = 0.0 if wiring is None else self._own_network[1].weight
         own = (1 - share) * np.abs(self.own.z) + share * self._cleared * signs
         evidence = np.maximum(own + mixture.weight * support / mixture.shift, 1e-6 * signs**2)
         candidates = Candidates(evidence * self.own.reliability, signs.astype(np.int8), is_strong)
         clearest = np.flatnonzero(is_strong)[np.argsort(-np.abs(self.z[is_strong]), kind="stable")]
         probabilities = mixture.probabilities(np.maximum(own, is_strong * np.abs(self.z)), support)
         return Ranking(
-            candidates, probabilities, clearest, adjacency, mixture.weight, self.own.correlation
+            candidates, probabilities, clearest, wiring, mixture.weight, self.own.correlation
         )
 
 

@@ -8,44 +8,40 @@ The rate and both exponents are fitted to the data between sweeps.
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from scipy.special import expit, logit
 
 from ...arrays import Floats
 from ..compiled import entry_point
+from .wiring import Wiring
 
 # The prior's module size hardly moves the order of the genes. Its roots bridge missing edges.
 _MODULE_SIZE, _ROOTS = 40, 5
-_SWEEPS = 10
+SWEEPS = 10
 _FIRST_EXPONENT = 0.3
 _EXPONENT_PRECISION = 3.0  # Of a normal prior about the first exponent.
 _LEAST_SHIFT = 2.0
 _LOG_ODDS_LIMIT = 100.0
 
 
-def network_support(adjacency: sparse.csr_array, z: Floats) -> Floats:
+def network_support(wiring: Wiring, z: Floats, n_sweeps: int = SWEEPS) -> Floats:
     """What the rest of the network adds to each gene's log odds, from z-scores of either sign."""
     size = min(_MODULE_SIZE, max(len(z) // 4, 1))
     log_ratios = _leading_log_ratios(z, size)
     own_log_odds = log_ratios + np.log(size / len(z))
     probabilities = expit(own_log_odds)
 
-    # Transposing a symmetric matrix is the quickest way to sort its rows.
-    graph = adjacency if adjacency.has_sorted_indices else adjacency.T.tocsr()
-    indptr, weights = graph.indptr.astype(np.uint32), graph.data.astype(np.float32)
-    indices = graph.indices.astype(np.uint32)
-    reverse = _reverse_edges(indptr, indices)
-    degrees = np.maximum(np.diff(graph.indptr), 1)
-    log_degrees = np.log(degrees) - np.log(degrees).mean()
-    messages = np.empty((graph.nnz, 2), np.float32)
+    degrees, log_degrees = wiring.degrees, wiring.log_degrees
+    edges = wiring.indptr, wiring.reverse, wiring.weights
+    messages = np.empty((len(wiring.weights), 2), np.float32)
+    incoming = np.empty((2, degrees.max()))
     recruiter_exponent = recruit_exponent = _FIRST_EXPONENT
     size_correction = 0.0
-    for sweep in range(_SWEEPS):
+    for sweep in range(n_sweeps):
         # Many roots at first let modules take hold anywhere, before they have to compete.
-        root_share = max(_ROOTS / _MODULE_SIZE, 0.35 * 0.7**sweep)
+        root_share = max(_ROOTS / _MODULE_SIZE, 0.35 * 0.7 ** (sweep * SWEEPS / n_sweeps))
         appeal = np.exp(-recruit_exponent * log_degrees)
         pull = np.exp(-recruiter_exponent * log_degrees)
-        within_reach = _neighbour_sums(indptr, indices, weights, appeal)
+        within_reach = wiring.neighbour_sums(-recruit_exponent)
         rate = (1 - root_share) * probabilities.sum() / (probabilities @ (pull * within_reach) + 1)
         pull *= rate
         expected_recruits = pull * within_reach
@@ -53,13 +49,12 @@ def network_support(adjacency: sparse.csr_array, z: Floats) -> Floats:
             log_ratios + size_correction - degrees * np.log1p(expected_recruits / degrees)
         )
         if sweep == 0:
-            messages[:, 0] = weights * appeal.astype(np.float32).take(indices)
-            messages[:, 1] = weights * (probabilities * pull).astype(np.float32).take(indices)
+            _start(wiring.indptr, wiring.weights, appeal, probabilities * pull, messages)
         probabilities, offers, recruited, recruits = _sweep(
-            indptr, reverse, weights, messages, fields, pull, appeal, root_share * size / len(z)
+            *edges, messages, incoming, fields, pull, appeal, root_share * size / len(z)
         )
         size_correction += 0.3 * np.log(size / probabilities.sum())
-        if 2 <= sweep < _SWEEPS - 1:
+        if n_sweeps // 5 <= sweep < n_sweeps - 1:
             exposure = offers * (1 - probabilities) + recruited
             recruit_exponent = _refit(recruit_exponent, recruited, exposure, log_degrees)
             recruiter_exponent = _refit(
@@ -100,25 +95,13 @@ def _refit(exponent: float, counts: Floats, exposure: Floats, log_degrees: Float
 
 
 @entry_point
-def _reverse_edges(indptr: NDArray, indices: NDArray) -> NDArray:
-    """Where each edge's opposite direction is stored, in a symmetric matrix with sorted rows."""
-    cursor, reverse = indptr.copy(), np.empty_like(indices)
-    for edge, gene in enumerate(indices):
-        reverse[edge] = cursor[gene]
-        cursor[gene] += 1
-    return reverse
-
-
-@entry_point
-def _neighbour_sums(indptr: NDArray, indices: NDArray, weights: NDArray, values: Floats) -> Floats:
-    """The sparse product, on narrower types than SciPy's."""
-    sums = np.empty(len(values))
-    for gene in range(len(values)):
-        total = 0.0
+def _start(
+    indptr: NDArray, weights: NDArray, as_recruit: Floats, as_recruiter: Floats, messages: NDArray
+) -> None:
+    for gene in range(len(as_recruit)):
         for edge in range(indptr[gene], indptr[gene + 1]):
-            total += weights[edge] * values[indices[edge]]
-        sums[gene] = total
-    return sums
+            messages[edge, 0] = weights[edge] * as_recruit[gene]
+            messages[edge, 1] = weights[edge] * as_recruiter[gene]
 
 
 @entry_point
@@ -127,6 +110,7 @@ def _sweep(
     reverse: NDArray,
     weights: NDArray,
     messages: NDArray,
+    incoming: Floats,
     fields: Floats,
     pull: Floats,
     appeal: Floats,
@@ -134,32 +118,37 @@ def _sweep(
 ) -> tuple[Floats, Floats, Floats, Floats]:
     """Update every gene's outgoing messages in place.
 
-    A gene's row of ``messages`` holds, for each neighbour, the odds that the neighbour is its
-    recruit (without the gene's own pull) and its recruiter (without its appeal). Returns each
+    A gene's row of ``messages`` tells each neighbour the odds that the gene is its recruit (without
+    the neighbour's pull) and its recruiter (without its appeal). Returns each
     gene's probability of being a member, the summed odds of its possible recruiters, its
     probability of being recruited, and its expected number of recruits.
     """
     n = len(fields)
     member, offers, recruited, recruits = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
-    unused = np.empty(np.diff(indptr).max())
+    shares, offered, flat = incoming[0], incoming[1], messages.reshape(-1)
+    one, two = np.uint64(1), np.uint64(2)
     for gene in range(n):
-        first, last = indptr[gene], indptr[gene + 1]
+        first, degree = np.uint64(indptr[gene]), np.uint64(indptr[gene + 1] - indptr[gene])
         own_pull, own_appeal = pull[gene], appeal[gene]
+        # The scattered reads have a loop of their own, so that the other two are vectorised.
+        for i in range(degree):
+            back = two * reverse[first + i]
+            shares[i], offered[i] = flat[back], flat[back + one]
         subtrees, entries = 1.0, root_odds
-        for edge in range(first, last):
-            either = 1 + own_pull * messages[edge, 0]
+        for i in range(degree):
+            either = 1 + own_pull * shares[i]
             subtrees *= either
-            unused[edge - first] = 1 / either
-            entries += own_appeal * messages[edge, 1] * unused[edge - first]
+            shares[i] = 1 / either
+            offered[i] *= own_appeal * shares[i]
+            entries += offered[i]
         reluctance = 1 / (max(fields[gene], 1e-100) * min(subtrees, 1e100))
         total = 0.0
-        for edge in range(first, last):
-            share = unused[edge - first]
-            other_entries = max(entries - own_appeal * messages[edge, 1] * share, root_odds)
-            odds = weights[edge] * share / (reluctance + share * other_entries)
-            total += (1 - share) * other_entries
-            messages[reverse[edge], 0] = odds * own_appeal
-            messages[reverse[edge], 1] = odds * other_entries * own_pull
+        for i in range(degree):
+            other_entries = max(entries - offered[i], root_odds)
+            odds = weights[first + i] * shares[i] / (reluctance + shares[i] * other_entries)
+            total += (1 - shares[i]) * other_entries
+            flat[two * (first + i)] = odds * own_appeal
+            flat[two * (first + i) + one] = odds * other_entries * own_pull
         scale = 1 / (reluctance + entries)
         member[gene], recruits[gene] = entries * scale, total * scale
         offers[gene] = entries - root_odds

@@ -162,15 +162,14 @@ def _add_links(
     for piece, size in enumerate(pieces.sizes):
         smallest = min(smallest, size) if pieces.in_core[piece] else smallest
     previous = np.full(len(roles), -1, np.int32)
+    gainers = np.flatnonzero(gains)
     for length in range(1, min(room, _LONGEST_PATH) + 1):
-        for gene in np.flatnonzero(steps == length - 1)[: len(roles) * (length > 1)]:
-            for other in indices[indptr[gene] : indptr[gene + 1]]:
-                if roles[other] or 0 < steps[other] < length:
-                    continue
-                if not steps[other] or merits[gene] > merits[previous[other]]:
-                    steps[other], previous[other] = length, gene
         best, most = -1, 0
-        for gene in np.flatnonzero(gains):
+        for gene in gainers:
+            if length > 1 and not steps[gene]:
+                for other in indices[indptr[gene] : indptr[gene + (length > 2)]]:
+                    _reach(indptr, indices, merits, roles, steps, previous, int(other), length - 1)
+                _reach(indptr, indices, merits, roles, steps, previous, int(gene), length)
             gain = gains[gene] if steps[gene] == length else gains[gene] - smallest
             if gain > most or (0 < gain == most and merits[gene] > merits[best]):
                 best, most = int(gene), gain
@@ -179,6 +178,27 @@ def _add_links(
         if most:
             return True
     return False
+
+
+@kernel
+def _reach(
+    indptr: NDArray,
+    indices: NDArray,
+    merits: Floats,
+    roles: NDArray,
+    steps: NDArray,
+    previous: NDArray,
+    gene: int,
+    length: int,
+) -> None:
+    """Reach a gene outside in so many steps if it can be, through the neighbour of most merit."""
+    if not (roles[gene] or steps[gene]):
+        for entry in range(indptr[gene], indptr[gene + 1]):
+            other = indices[entry]
+            if steps[other] == length - 1 and (
+                not steps[gene] or merits[other] > merits[previous[gene]]
+            ):
+                steps[gene], previous[gene] = length, other
 
 
 @kernel

@@ -265,7 +265,8 @@ def test_twin_ignores_a_network_that_cannot_reach_the_signal():
     assert twin.selected_genes_.isin(range(0, 600, 50)).sum() == 12
 
 
-def test_twin_scores_equal_refits_on_each_training_fold(study):
+def test_twin_scores_equal_refits_on_each_training_fold(study, monkeypatch):
+    monkeypatch.setattr("genepen_lib.models.penalized.connected._TUNING_SWEEPS", 10)
     folds = list(StratifiedKFold(3).split(study.X, study.y))
     twin = gp.ConnectedGenePENCV(study.network, 10, alphas=1, cv=folds)
     aucs = []

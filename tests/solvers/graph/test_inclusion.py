@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from genepen_lib.solvers.graph.inclusion import network_support
+from genepen_lib.solvers.graph.wiring import Wiring
 
 
 def adjacency_of(graph):
@@ -23,14 +24,14 @@ def ring():
 def test_neighbours_lend_support(ring):
     adjacency, z = ring[0], ring[1].copy()
     z[[15, 500]] = 2.0
-    support = network_support(adjacency, z)
+    support = network_support(Wiring(adjacency), z)
     assert support[15] > 4 and support[500] < 0
 
 
 def test_faint_edges_lend_less(ring):
     graph, z = nx.cycle_graph(1000), ring[1].copy()
     graph.add_weighted_edges_from([(10, 1000, 1.0), (10, 1001, 0.1)])
-    support = network_support(adjacency_of(graph), np.append(z, [1.0, 1.0]))
+    support = network_support(Wiring(adjacency_of(graph)), np.append(z, [1.0, 1.0]))
     assert support[1000] > support[1001] + 1
 
 
@@ -38,7 +39,9 @@ def test_the_order_within_rows_does_not_matter(ring):
     adjacency, z = ring
     flipped = adjacency.indices.reshape(-1, 2)[:, ::-1].ravel()
     unsorted = sparse.csr_array((adjacency.data, flipped, adjacency.indptr))
-    np.testing.assert_array_equal(network_support(unsorted, z), network_support(adjacency, z))
+    np.testing.assert_array_equal(
+        network_support(Wiring(unsorted), z), network_support(Wiring(adjacency), z)
+    )
 
 
 @given(
@@ -53,4 +56,13 @@ def test_the_order_within_rows_does_not_matter(ring):
 def test_the_support_stays_finite(graph, scale, outliers, seed):
     z = np.random.default_rng(seed).normal(0, scale, len(graph))
     z[:outliers] = 60
-    assert np.isfinite(network_support(adjacency_of(graph), z)).all()
+    assert np.isfinite(network_support(Wiring(adjacency_of(graph)), z)).all()
+
+
+@pytest.mark.parametrize("power", [-3, -0.3, 0, 1])
+def test_interpolated_neighbour_sums_are_near_the_exact_ones(power):
+    graph = nx.barabasi_albert_graph(2000, 2, seed=0)
+    graph.add_node(2000)
+    wiring = Wiring(adjacency_of(graph))
+    exact = wiring.adjacency @ np.exp(power * wiring.log_degrees)
+    np.testing.assert_allclose(wiring.neighbour_sums(power), exact, rtol=2e-3 * power**2 + 1e-5)
