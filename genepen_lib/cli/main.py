@@ -56,13 +56,18 @@ def main() -> None:
     metavar="NOTEBOOK",
     help="Run just this notebook, and keep the folder's other reports. Repeatable.",
 )
+@click.option("--fresh", is_flag=True, help="Make every report anew, even if nothing changed.")
 def run(
-    params: Path, output: Path | None, overrides: tuple[str, ...], only: tuple[str, ...]
+    params: Path,
+    output: Path | None,
+    overrides: tuple[str, ...],
+    only: tuple[str, ...],
+    fresh: bool,
 ) -> None:
     """Run the notebooks of a parameter file, and write their reports."""
     from ..report.run.launch import run_parameter_file
 
-    for page in run_parameter_file(params, output, overrides, only):
+    for page in run_parameter_file(params, output, overrides, only, fresh):
         click.echo(page)
 
 

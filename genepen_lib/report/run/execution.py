@@ -1,22 +1,15 @@
-"""One notebook, run by papermill in a kernel of this very interpreter."""
+"""One notebook, run by papermill."""
 
 import json
-import logging
-import os
 import re
-import signal
 import sys
 from ast import literal_eval
 from collections.abc import Callable
-from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
-from jupyter_client.kernelspec import KernelSpecManager
-from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 from papermill.clientwrap import PapermillNotebookClient
@@ -24,16 +17,11 @@ from papermill.engines import NotebookExecutionManager
 from papermill.parameterize import parameterize_notebook
 
 from ...data.io.writing import write_text
-from ...running import RUN_VARIABLE
+from .kernel import Kernel, quiet
 from .record import NOTEBOOK_FILE
 from .stopping import RunFailed, deferring_stops
 
-LONGEST_SOCKET_FOLDER = 85  # A socket's whole path may have 104 bytes
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
-
-# A failure is told once, by the exception.
-_quiet = logging.getLogger(__name__)
-_quiet.disabled = True
 
 
 class _Progress(NotebookExecutionManager):
@@ -57,14 +45,12 @@ def execute(
     text: str,
     arguments: dict[str, Any],
     portable: dict[str, Any],
-    folder: Path,
+    kernel: Kernel,
     announce: Callable[[str], None],
-    readable: dict[str, Any] | None = None,
 ) -> tuple[NotebookNode, list[Path]]:
-    """Run a notebook's ``text`` in ``folder``, and save it there however it ends.
+    """Run a notebook's ``text`` in the kernel's folder, and save it there however it ends.
 
     The saved notebook is for sharing, so it has the ``portable`` form of its ``arguments``.
-    ``readable`` confines the package's readers to the files that it lists.
     Returns the executed notebook, and the files that the package's readers opened for it.
     """
     notebook = nbformat.reads(text, as_version=4)
@@ -73,11 +59,11 @@ def execute(
         cell.metadata.setdefault("tags", [])
     shared = parameterize_notebook(deepcopy(notebook), portable) if arguments else notebook
     notebook = parameterize_notebook(notebook, arguments) if arguments else notebook
-    progress = _Progress(notebook, folder / NOTEBOOK_FILE, announce)
+    progress = _Progress(notebook, kernel.folder / NOTEBOOK_FILE, announce)
     progress.notebook_start()
     progress.write()
     try:
-        opened = _run_cells(progress, folder, readable)
+        opened = _run_cells(progress, kernel)
     except DeadKernelError as error:
         raise RunFailed("Its kernel died, perhaps for want of memory.") from error
     finally:
@@ -94,40 +80,13 @@ def execute(
     return notebook, opened
 
 
-def _run_cells(progress: _Progress, folder: Path, readable: dict[str, Any] | None) -> list[Path]:
-    with TemporaryDirectory() as private:
-        # Private sockets, because other users of a shared machine can listen on a port.
-        has_sockets = os.name == "posix" and len(private) < LONGEST_SOCKET_FOLDER
-        kernel = AsyncKernelManager(
-            # With no folders to search, "python3" is always the running interpreter.
-            kernel_spec_manager=KernelSpecManager(kernel_dirs=[]),
-            transport="ipc" if has_sockets else "tcp",
-            connection_file=str(Path(private, "kernel.json")),
-            log=_quiet,
-        )
-        client = PapermillNotebookClient(
-            progress, kernel, log=_quiet, stderr_file=sys.stderr, startup_timeout=300
-        )
-        # An ordinary shutdown may log its own interrupt as an error.
-        client.extra_arguments = ["--IPKernelApp.log_level=CRITICAL"]
-
-        def kill_kernel() -> None:
-            if process := getattr(kernel.provisioner, "process", None):
-                with suppress(ProcessLookupError):
-                    if os.name == "posix":
-                        os.killpg(process.pid, signal.SIGKILL)  # With its workers
-                    process.kill()
-
-        environment = {**os.environ, "MPLBACKEND": "module://matplotlib_inline.backend_inline"}
-        environment[RUN_VARIABLE] = json.dumps(readable)
-        with (
-            deferring_stops(kill_kernel) as stops,
-            client.setup_kernel(cwd=str(folder), env=environment, cleanup_kc=True),
-        ):
-            if stops:  # The signal came before there was a kernel to kill.
-                return []
-            client.execute()
-            return _files_opened(client)
+def _run_cells(progress: _Progress, kernel: Kernel) -> list[Path]:
+    client = PapermillNotebookClient(
+        progress, kernel.manager, log=quiet, stderr_file=sys.stderr, startup_timeout=300
+    )
+    with deferring_stops(kernel.kill), client.setup_kernel(cleanup_kc=True):
+        client.execute()
+        return _files_opened(client)
 
 
 def _files_opened(client: PapermillNotebookClient) -> list[Path]:

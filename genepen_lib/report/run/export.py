@@ -1,19 +1,24 @@
 """An executed notebook as one HTML page that needs nothing else."""
 
+from __future__ import annotations
+
 import re
 from base64 import b64encode
 from collections.abc import Mapping
 from itertools import count
+from typing import TYPE_CHECKING
 
 import mistune
 from markupsafe import Markup
-from nbformat import NotebookNode
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
 from ..page.markup import block, render
 from .record import REPORT_FILE, RunRecord
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 _BAR = re.compile(r'(?s)<nav class="reports".*?</nav>')
 

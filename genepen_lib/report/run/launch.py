@@ -11,7 +11,7 @@ from ..params.yaml_text import read_parameter_file
 
 
 def run_parameter_file(
-    path: Path, folder: Path | None, overrides: Sequence[str], only: Sequence[str]
+    path: Path, folder: Path | None, overrides: Sequence[str], only: Sequence[str], fresh: bool
 ) -> list[Path]:
     """Check the whole file, run it, and return the pages written, the index last."""
     study, document = study_name(path), read_parameter_file(path)
@@ -24,10 +24,10 @@ def run_parameter_file(
         parts = plan_sweep(document, values, checker, available, only)
         from .sweep import run_sweep
 
-        run_sweep(study, parts, folder, keep_others=bool(only))
+        run_sweep(study, parts, folder, keep_others=bool(only), fresh=fresh)
         return [folder / "index.html"]
     plan = make_plan(study, with_values(document, values), checker, available, only)
     from .runner import run_plan
 
-    run_plan(plan, folder, keep_others=bool(only))
+    run_plan(plan, folder, keep_others=bool(only), fresh=fresh)
     return [*(folder / name / "report.html" for name in plan.notebooks), folder / "index.html"]

@@ -61,6 +61,7 @@ class NotebookRecord(BaseModel):
     parameters: dict[str, Any]
     edited: bool  # Whether its code differs from that of the packaged notebook
     fingerprint: str
+    reuse_key: str | None = None  # Of all that it was made from, the library included
     also_read: dict[str, str] = {}  # SHA-256 by path of files that no parameter names
     files: dict[InnerPath, str] = {}  # SHA-256 by path in the notebook's folder
 

@@ -2,8 +2,10 @@
 
 import os
 import re
+import shutil
 import sys
 import time
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,6 @@ from ..params.schema import SIGNATURE, find_notebooks, read_notebook
 from ..params.signature import uses_signature
 from ..params.yaml_text import format_yaml
 from .attachments import attach
-from .execution import execute
 from .export import findings_of, report_page, with_bar
 from .folder import (
     UNFINISHED,
@@ -27,6 +28,7 @@ from .folder import (
     write_ending,
 )
 from .front_page import front_page
+from .kernel import Kernel
 from .record import (
     NOTEBOOK_FILE,
     PARAMS_FILE,
@@ -36,6 +38,7 @@ from .record import (
     RunRecord,
     now,
 )
+from .reuse import reusable, reuse_key
 from .stopping import RunFailed, deferring_stops
 
 
@@ -50,11 +53,16 @@ def shown(path: Path) -> Path:
 
 
 def run_plan(
-    plan: Plan, folder: Path, keep_others: bool = False, readable: dict[str, Any] | None = None
+    plan: Plan,
+    folder: Path,
+    keep_others: bool = False,
+    readable: dict[str, Any] | None = None,
+    fresh: bool = False,
 ) -> RunRecord:
     """Run the notebooks into ``folder``, in place of an earlier run once all have succeeded.
 
     With ``keep_others``, the earlier run's other notebooks stay part of the folder.
+    A report that would come out the same is reused, unless ``fresh``.
     ``readable`` confines the package's readers to the files that it lists.
     """
     folder = folder.resolve()
@@ -64,19 +72,25 @@ def run_plan(
             _keep_other_notebooks(record, earlier, folder)
         _refuse_replacing_inputs(plan, record, earlier, folder)
         with never_left_running(record, folder, folder / UNFINISHED):
-            _attempt(plan, record, folder, readable)
+            names = [] if fresh else reusable(plan, earlier, folder)
+            reused = {name: earlier.notebooks[name] for name in names} if earlier else {}
+            _attempt(plan, record, folder, reused, readable)
     return record
 
 
-def _attempt(plan: Plan, record: RunRecord, folder: Path, readable: dict[str, Any] | None) -> None:
+def _attempt(
+    plan: Plan,
+    record: RunRecord,
+    folder: Path,
+    reused: dict[str, NotebookRecord],
+    readable: dict[str, Any] | None,
+) -> None:
     work = begin(folder, record)
     heading = "# Every value of this run. Paths start at the run folder.\n"
     write_text(heading + format_yaml(record.document), work / PARAMS_FILE)
     record.params_sha256 = checksum(work / PARAMS_FILE)
     try:
-        for position, name in enumerate(plan.notebooks, start=1):
-            say(f"[{position}/{len(plan.notebooks)}] {name}")
-            _run_notebook(plan, name, record, work, readable)
+        _make_reports(plan, record, work, reused, readable)
         for item, recorded in zip(plan.inputs, record.inputs, strict=False):  # Kept ones follow.
             if checksum(item.file()) != recorded.sha256:
                 raise InputError(f"{item.source} changed during the run.")
@@ -89,6 +103,46 @@ def _attempt(plan: Plan, record: RunRecord, folder: Path, readable: dict[str, An
         raise
     record.status = "complete"
     _end(record, folder)
+
+
+def _make_reports(
+    plan: Plan,
+    record: RunRecord,
+    work: Path,
+    reused: dict[str, NotebookRecord],
+    readable: dict[str, Any] | None,
+) -> None:
+    """Each kernel starts one turn early, so that it is ready when its notebook is due."""
+    due = [name for name in plan.notebooks if name not in reused]
+    with ExitStack() as stack:
+        kernels = (
+            stack.enter_context(Kernel(work / name, readable, not record.notebooks[name].edited))
+            for name in due
+        )
+        ready = next(kernels, None)
+        for position, name in enumerate(plan.notebooks, start=1):
+            say(f"[{position}/{len(plan.notebooks)}] {name}")
+            if name in reused:
+                _reuse_report(name, reused[name], record, work)
+            elif ready:
+                kernel, ready = ready, next(kernels, None)
+                _run_notebook(plan, name, record, kernel)
+
+
+def _reuse_report(name: str, entry: NotebookRecord, record: RunRecord, work: Path) -> None:
+    import nbformat
+
+    for path in entry.files:
+        (work / name / path).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(work.parent / name / path, work / name / path)
+    record.notebooks[name] = entry.model_copy(deep=True)
+    _write_page(nbformat.read(work / name / NOTEBOOK_FILE, as_version=4), name, record, work / name)
+    record.notebooks[name].files[REPORT_FILE] = checksum(work / name / REPORT_FILE)
+    say("  Reused: nothing that it depends on has changed")
+
+
+def _write_page(notebook: Any, name: str, record: RunRecord, output: Path) -> None:
+    write_text(attach(report_page(notebook, name, record), output), output / REPORT_FILE)
 
 
 def _new_record(plan: Plan, folder: Path) -> RunRecord:
@@ -116,6 +170,7 @@ def _new_record(plan: Plan, folder: Path) -> RunRecord:
                 edited=name not in packaged
                 or read_notebook(packaged[name]).code_sha256 != notebook.code_sha256,
                 fingerprint=plan.fingerprint(name),
+                reuse_key=reuse_key(plan, name, folder),
             )
             for name, notebook in plan.notebooks.items()
         },
@@ -168,11 +223,11 @@ def _refuse_replacing_inputs(
             )
 
 
-def _run_notebook(
-    plan: Plan, name: str, record: RunRecord, work: Path, readable: dict[str, Any] | None
-) -> None:
-    entry, output, start = record.notebooks[name], work / name, time.monotonic()
-    output.mkdir()
+def _run_notebook(plan: Plan, name: str, record: RunRecord, kernel: Kernel) -> None:
+    entry, output, start = record.notebooks[name], kernel.folder, time.monotonic()
+    work = output.parent
+    from .execution import execute  # Slow to import, so not before the kernel is on its way
+
     entry.status = "running"
     record.write(work)
     try:
@@ -180,11 +235,10 @@ def _run_notebook(
             plan.notebooks[name].text,
             plan.arguments(name),
             plan.arguments(name, work.parent / name),
-            output,
+            kernel,
             lambda step: say(f"  {step}"),
-            readable,
         )
-        write_text(attach(report_page(notebook, name, record), output), output / REPORT_FILE)
+        _write_page(notebook, name, record, output)
         named = {item.file().absolute() for item in plan.inputs}
         entry.also_read = {
             recorded_path(path, work.parent): checksum(path)

@@ -10,18 +10,20 @@ from ...data.io.tables import write_table
 from ...errors import InputError, examples
 from ..page.markup import render
 from ..page.table_markup import table_html
-from ..params.inputs import checksum, recorded_file
 from ..params.plan import Plan
 from ..params.sweep_plan import Part
 from .folder import UNFINISHED, claim, due_record, never_left_running, results_in, write_ending
-from .record import INDEX_FILE, PartRecord, SweepRecord, current_versions, now
+from .record import INDEX_FILE, PartRecord, SweepRecord, now
+from .reuse import unchanged
 from .runner import run_plan, say, shown
 from .stopping import RunFailed, deferring_stops
 
 SUMMARY_TABLE = "tables/summary.csv"
 
 
-def run_sweep(study: str, parts: dict[str, Part], folder: Path, keep_others: bool) -> None:
+def run_sweep(
+    study: str, parts: dict[str, Part], folder: Path, keep_others: bool, fresh: bool
+) -> None:
     """Run each part that is not up to date. One that fails does not stop the rest."""
     folder = folder.resolve()
     entries = {name: PartRecord(settings=part.settings) for name, part in parts.items()}
@@ -34,7 +36,7 @@ def run_sweep(study: str, parts: dict[str, Part], folder: Path, keep_others: boo
                 entries[name].status = "running"
                 record.write(folder)
                 say(f"Part {position} of {len(parts)}: {name}")
-                _run_part(part, entries[name], folder / name, keep_others)
+                _run_part(part, entries[name], folder / name, keep_others, fresh)
         except KeyboardInterrupt as stop:
             entries[name].status, entries[name].error = "failed", "Interrupted."
             record.error = "The sweep was interrupted. The same command resumes it."
@@ -46,12 +48,12 @@ def run_sweep(study: str, parts: dict[str, Part], folder: Path, keep_others: boo
         raise RunFailed(f"{record.error} See {shown(folder / INDEX_FILE)}")
 
 
-def _run_part(part: Part, entry: PartRecord, folder: Path, keep_others: bool) -> None:
+def _run_part(part: Part, entry: PartRecord, folder: Path, keep_others: bool, fresh: bool) -> None:
     try:
-        if _is_up_to_date(part.plan, folder, keep_others):
+        if not fresh and _is_up_to_date(part.plan, folder, keep_others):
             say("  Up to date")
         else:
-            run_plan(part.plan, folder, keep_others)
+            run_plan(part.plan, folder, keep_others, fresh=fresh)
         entry.status = "complete"
     except (RunFailed, InputError) as error:
         say(f"  {error}")
@@ -63,19 +65,8 @@ def _is_up_to_date(plan: Plan, folder: Path, keep_others: bool) -> bool:
     earlier = results_in(folder)
     if not earlier or earlier.status != "complete" or due_record(folder):
         return False
-    done = {
-        name: notebook.fingerprint
-        for name, notebook in earlier.notebooks.items()
-        if name in plan.notebooks or not keep_others
-    }
-    files = {folder / path: digest for path, digest in earlier.files.items()}
-    for notebook in earlier.notebooks.values():
-        files |= {recorded_file(it, folder): digest for it, digest in notebook.also_read.items()}
-    return (
-        done == {name: plan.fingerprint(name) for name in plan.notebooks}
-        and earlier.versions == current_versions()
-        and all(path.is_file() and checksum(path) == digest for path, digest in files.items())
-    )
+    wanted = {name for name in earlier.notebooks if name in plan.notebooks or not keep_others}
+    return wanted == set(unchanged(plan, earlier, folder)) == set(plan.notebooks)
 
 
 def _end(record: SweepRecord, folder: Path) -> None:
