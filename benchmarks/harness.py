@@ -1,6 +1,7 @@
 """What the benchmark scripts share: timing, the public data folder and Markdown tables."""
 
 import os
+import re
 import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -19,6 +20,18 @@ def median_seconds(work: Callable[[], object], repeats: int = 5, warm_up: bool =
         work()
         times.append(time.perf_counter() - start)
     return median(times)
+
+
+def resident_bytes(field: str) -> int:
+    """This process's memory now (``VmRSS``) or at its peak (``VmHWM``), on Linux."""
+    status = Path("/proc/self/status").read_text()
+    return 1024 * int(re.search(rf"{field}:\s+(\d+)", status)[1])
+
+
+def reset_peak() -> int:
+    """Start a new peak, and return the memory in use."""
+    Path("/proc/self/clear_refs").write_text("5")
+    return resident_bytes("VmRSS")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

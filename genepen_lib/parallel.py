@@ -10,6 +10,7 @@ from typing import TypeVar
 
 import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the thread limit reaches it)
 from joblib import Parallel, delayed, parallel_config
+from joblib.parallel import ThreadingBackend, get_active_backend
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
@@ -17,6 +18,8 @@ from .running import progress_stream
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+LARGE_TASK = 200_000_000  # Bytes
 
 _thread = threading.local()
 
@@ -51,6 +54,13 @@ def _libraries(n_modules: int) -> ThreadpoolController:
 
 
 one_thread = _OneThread()
+
+
+def jobs_for(n_bytes: int, n_jobs: int | None) -> int | None:
+    """``n_jobs``, except that large tasks run in turn where a thread for each core would run."""
+    backend, default = get_active_backend()
+    is_open = n_jobs is None and default == -1 and isinstance(backend, ThreadingBackend)
+    return 1 if is_open and n_bytes > LARGE_TASK else n_jobs
 
 
 @one_thread

@@ -1,5 +1,6 @@
 """Whether the classes differ at all, by shuffling the labels."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse, stats
 
-from .class_design import Floats, adjusted, class_design, outcome_for, unit_profiles
+from ..arrays import column_blocks
+from .class_design import Floats, Profiles, adjusted, outcome_for, unit_profiles
 
 N_SHUFFLES, SHUFFLES_AT_ONCE = 2000, 200
 
@@ -27,14 +29,13 @@ def any_difference_p_value(
     are each tested against the rest, under Bonferroni's rule.
     """
     parts = [part for part in outcome_for(X, y).parts.values() if part.is_informative]
-    designs = (class_design(X, part, covariates, groups) for part in parts)
-    return min(1.0, len(parts) * min(_p_value(*design, membership, seed) for design in designs))
+    profiles = partial(unit_profiles, pd.DataFrame(X))
+    p_values = [_p_value(profiles(part, covariates, groups), membership, seed) for part in parts]
+    return min(1.0, len(parts) * min(p_values))
 
 
-def _p_value(
-    values: Floats, design: Floats, paired: bool, membership: sparse.csr_array, seed: int
-) -> float:
-    genes, contrast, _ = unit_profiles(values, design)
+def _p_value(profiles: Profiles, membership: sparse.csr_array, seed: int) -> float:
+    genes, contrast, _, design, paired = profiles
     membership, rng = membership.astype(float), np.random.default_rng([seed, 6])
     sums = _unit_rows(membership @ genes)
 
@@ -45,15 +46,30 @@ def _p_value(
         )
         return _unit_rows(adjusted(drawn.T, design)[0].T).T
 
-    pilot = membership @ (genes @ shuffled()) ** 2
+    runs = [
+        slice(it[0], it[-1] + 1) for it in column_blocks(SHUFFLES_AT_ONCE, np.arange(len(genes)))
+    ]
+    blocks = [(genes[run], membership[:, run]) for run in runs]
+
+    def squares(contrasts: Floats) -> tuple[Floats, Floats, Floats]:
+        """The genes' squared correlations: the largest, their mean, and each set's sum."""
+        largest, total = np.zeros((2, contrasts.shape[1]))
+        by_set = np.zeros((membership.shape[0], contrasts.shape[1]))
+        for block, members in blocks:
+            part = (block @ contrasts) ** 2
+            largest, total = np.maximum(largest, part.max(axis=0)), total + part.sum(axis=0)
+            by_set += members @ part
+        return largest, total / len(genes), by_set
+
+    pilot = squares(shuffled())[2]
     centre, spread = pilot.mean(axis=1, keepdims=True), pilot.std(axis=1, keepdims=True) + 1e-6
 
     def statistics(contrasts: Floats) -> Floats:
         """The best gene, all genes, and the best set in one direction and in both."""
-        squares = (genes @ contrasts) ** 2
-        shifts, mixed = (sums @ contrasts) ** 2, (membership @ squares - centre) / spread
-        best = [rows.max(axis=0, initial=-np.inf) for rows in (squares, shifts, mixed)]
-        return np.array([*best, squares.mean(axis=0)])
+        largest, mean, by_set = squares(contrasts)
+        shifts, mixed = (sums @ contrasts) ** 2, (by_set - centre) / spread
+        best_sets = [rows.max(axis=0, initial=-np.inf) for rows in (shifts, mixed)]
+        return np.array([largest, *best_sets, mean])
 
     draws = [statistics(shuffled()) for _ in range(N_SHUFFLES // SHUFFLES_AT_ONCE)]
     # Rounded, so that a shuffle which repeats the labels ties with them.

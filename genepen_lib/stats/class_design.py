@@ -1,14 +1,14 @@
 """The linear model that the tests of genes and gene sets share: outcome, covariates, patients."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy import linalg
 
-from ..arrays import Floats, Indices
+from ..arrays import Floats, Indices, column_blocks
 from ..data.outcome import Outcome, is_paired, number_patients
 from ..data.samples.covariates import CovariateEncoder
 from ..data.samples.per_sample import by_sample
@@ -84,8 +84,27 @@ def incomplete_blocks(values: Floats) -> Iterator[tuple[NDArray[np.bool_], list[
     return ((observed[:, genes[0]], genes) for genes in blocks.values())
 
 
-def unit_profiles(values: Floats, design: Floats) -> tuple[Floats, Floats, int]:
-    """The adjusted genes (as rows) and class, of length one, and the dimensions they lie in."""
+class Profiles(NamedTuple):
+    """Adjusted genes (as rows) and outcome, of length one, and the dimensions that they lie in."""
+
+    genes: Floats
+    contrast: Floats
+    n_dimensions: int
+    design: Floats
+    paired: bool
+
+
+def unit_profiles(X: pd.DataFrame, *traits: Any, columns: Indices | None = None) -> Profiles:
+    """Of all genes, or these ``columns``. ``traits`` are further arguments of ``class_design``."""
+    columns, genes = np.arange(X.shape[1]) if columns is None else columns, np.empty(0)
+    for block in column_blocks(len(X), np.arange(len(columns))):
+        values, design, paired = class_design(X.iloc[:, columns[block]], *traits)
+        genes = genes if block[0] else np.empty((len(columns), len(values)))
+        genes[block], contrast, n_dimensions = _unit_block(values, design)
+    return Profiles(genes, contrast, n_dimensions, design, paired)
+
+
+def _unit_block(values: Floats, design: Floats) -> tuple[Floats, Floats, int]:
     residuals, contrast, n_dimensions = adjusted(np.nan_to_num(values), design)
     if contrast @ contrast <= LEAST_INFORMATION:
         raise InputError("The class effect cannot be estimated: the covariates determine it.")
@@ -98,8 +117,7 @@ def unit_profiles(values: Floats, design: Floats) -> tuple[Floats, Floats, int]:
             residuals[block] = adjusted(values[block], design[rows])[0]
     lengths = np.linalg.norm(residuals, axis=0)
     lengths[lengths <= 1e-9 * np.fmax.reduce(np.abs(values), axis=0, initial=0)] = np.inf
-    profiles = np.ascontiguousarray((residuals / lengths).T)
-    return profiles, contrast / np.linalg.norm(contrast), n_dimensions
+    return (residuals / lengths).T, contrast / np.linalg.norm(contrast), n_dimensions
 
 
 def _account_for_patients(

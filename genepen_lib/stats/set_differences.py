@@ -12,7 +12,7 @@ from ..data.genes.identifiers import GeneNames
 from ..data.outcome import Outcome
 from ..errors import InputError
 from ..parameter_types import InputFile
-from .class_design import Floats, by_class, class_design, outcome_for, unit_profiles
+from .class_design import Floats, by_class, outcome_for, unit_profiles
 from .enrichment import as_gene_sets, set_membership, sets_of_size
 from .significance import false_discovery_rates, quadratic_p_values
 
@@ -50,21 +50,18 @@ def gene_set_test(
     sets, genes = as_gene_sets(gene_sets), pd.DataFrame(X).columns
     if not genes.is_unique:
         raise InputError(f"X has several columns named {genes[genes.duplicated()][0]}.")
-    whole = set_membership(sets, genes, hgnc)
+    whole, frame = set_membership(sets, genes, hgnc), pd.DataFrame(X)
+    used = np.union1d(whole.indices, [0])  # With no gene in a set, the design is still checked.
 
     def test(outcome: Outcome) -> pd.DataFrame:
-        profiles, contrast, n_dimensions = unit_profiles(
-            *class_design(X, outcome, covariates, groups)[:2]
-        )
-        varies = profiles.any(axis=1)
-        rows = sets_of_size(membership := whole[:, varies], min_size, max_size)
-        return _tests(
-            sets.names[rows],
-            membership[rows].astype(float),
-            profiles[varies],
-            contrast,
-            n_dimensions,
-        )
+        found = unit_profiles(frame, outcome, covariates, groups, columns=used)
+        profiles, contrast, n_dimensions = found[:3]
+        varies = np.ones(len(genes), bool)
+        varies[used] = profiles.any(axis=1)
+        rows = sets_of_size(whole[:, varies], min_size, max_size)
+        membership = sparse.csr_array(whole[rows][:, used].multiply(varies[used]), dtype=float)
+        membership.eliminate_zeros()
+        return _tests(sets.names[rows], membership, profiles, contrast, n_dimensions)
 
     return by_class(outcome_for(X, y), test).sort_values(
         "p_value", kind="stable", ignore_index=True

@@ -12,7 +12,7 @@ from ..data.cohorts import measured_genes
 from ..data.outcome import Outcome
 from ..data.study import Study
 from ..errors import InputError
-from ..parallel import run_tasks
+from ..parallel import jobs_for, run_tasks
 from ..stats.class_design import by_class
 from ..stats.error_rates import CROSS_VALIDATED
 from ..stats.meta_analysis import AcrossCohorts, random_effects, standardized_effects
@@ -23,7 +23,6 @@ from .signature import Signature, find_signature
 from .tables import score_table, stacked
 
 _EFFECTS = {"survival": "log hazard ratio per SD", "continuous": "Fisher's z of the correlation"}
-_MOST_VALUES_IN_PARALLEL = 25_000_000  # Each worker holds its own copy of a training set.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -149,8 +148,7 @@ def leave_cohorts_out(
     signature = signature or find_signature(study)
     if not signature.study.X.index.equals(study.X.index):
         raise InputError("The signature is of other samples than this study's.")
-    if n_jobs is None and study.X.size > _MOST_VALUES_IN_PARALLEL:
-        n_jobs = 1
+    n_jobs = jobs_for(8 * study.X.size, n_jobs)
     rests = [tuple(other for other in cohorts if other != name) for name in cohorts]
     trainings = list(dict.fromkeys([*rests, *((name,) for name in cohorts)]))
     task = partial(_transfer, signature.study, signature.method, signature.settings)

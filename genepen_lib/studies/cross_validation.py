@@ -15,6 +15,7 @@ from ..data.study import Study
 from ..errors import InputError
 from ..methods import COVARIATES_ONLY, METHODS
 from ..models.resampling import Resampling, Rows
+from ..parallel import jobs_for
 from .comparison import Comparison, FoldResult, SizedModel
 from .fitting import (
     TUNING_FOLDS,
@@ -100,6 +101,7 @@ def nested_cross_validation(
     everyone = np.arange(len(study.y))
     batch = Resampling(study.outcome, [(everyone, everyone[:0]), *resampling.splits])
     tasks = [partial(_result_or_refusal, study, sizes, it) for it in estimators.values()]
+    n_jobs = jobs_for(8 * study.X.size, n_jobs)
     results = batch.run_each(tasks, description="Cross-validation", n_jobs=n_jobs)
     by_method = {}
     for position, (name, fits) in enumerate(zip(estimators, results, strict=True)):

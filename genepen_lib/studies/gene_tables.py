@@ -15,6 +15,7 @@ from ..data.samples.batches import without_batches
 from ..data.study import Study
 from ..errors import InputError
 from ..models.resampling import Resampling, Rows
+from ..parallel import jobs_for
 from ..stats.connectivity import component_labels
 from ..stats.differential import differential_expression, fit_genes
 from ..stats.stability import selection_frequency
@@ -40,6 +41,7 @@ def stability_selection(
     models = by_name(models)
     halves = Resampling.of(study.outcome, 2, -(-subsamples // 2), seed)
     refits = [partial(_select, study, model) for model in models.values()]
+    n_jobs = jobs_for(8 * study.X.size, n_jobs)
     selections = halves.run_each(refits, description="Stability", n_jobs=n_jobs)
     frequencies = {
         method: selection_frequency(chosen, study.X.shape[1])

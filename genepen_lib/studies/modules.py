@@ -19,6 +19,7 @@ from ..errors import InputError
 from ..models.modules import seed_rules
 from ..models.modules.module_rules import Covariance, ModuleRules
 from ..models.resampling import Resampling, Rows
+from ..parallel import LARGE_TASK, jobs_for
 from ..stats.error_rates import CROSS_VALIDATED, difference_interval, error_interval
 from ..stats.metrics import ERROR
 from ..stats.performance import FEWER_OR_MORE, side_of
@@ -106,7 +107,8 @@ def compare_module_classifiers(
     study.require_two_classes("The comparison of module classifiers")
     if not len(sizes) or not len(statistics) or min(*sizes, repeats) < 1:
         raise InputError("Give at least one statistic and size; sizes and repeats start at 1.")
-    X, y = np.ascontiguousarray(study.X, dtype=np.float64), study.outcome.values
+    X, y = np.asarray(study.X, dtype=np.float64), study.outcome.values
+    X, n_jobs = X if X.nbytes > LARGE_TASK else np.ascontiguousarray(X), jobs_for(X.nbytes, n_jobs)
     sizes = sorted({min(size, X.shape[1]) for size in sizes})
     statistics = list(dict.fromkeys(statistics))
     adjacency = None

@@ -13,7 +13,7 @@ from ..errors import InputError
 from ..methods import CONNECTED
 from ..models.base import Floats
 from ..models.resampling import Resampling
-from ..parallel import run_tasks
+from ..parallel import jobs_for, run_tasks
 from ..solvers.rewiring import rewire
 from ..stats.error_rates import CROSS_VALIDATED
 from ..stats.meta_analysis import AcrossCohorts
@@ -126,7 +126,8 @@ def did_network_help(
     refits = refit(study, resampling=Resampling.of(study.outcome, folds, seed=seed).checked())
     streams = np.random.SeedSequence(seed).spawn(3)
     rewired, random_genes = streams[0].spawn(rewirings), streams[1].spawn(random_sets)
-    draw = partial(run_tasks, n_jobs=n_jobs, per_task=_FITS_PER_TASK)
+    n_bytes = 60 * refits.adjacency.nnz + 300 * study.X.shape[1]  # Of a fit on a rewired network
+    draw = partial(run_tasks, n_jobs=jobs_for(n_bytes, n_jobs), per_task=_FITS_PER_TASK)
     scores = {
         "real": [refits.on_network(refits.adjacency)],
         "no_network": [refits.on_network(None)],
@@ -135,6 +136,7 @@ def did_network_help(
     }
     folds = folds if isinstance(folds, str) else refits.resampling.n_folds
     shuffled = partial(_on_permuted_labels, study, refit, folds)
+    n_jobs = jobs_for(8 * study.X.size, n_jobs)
     permuted = run_tasks(shuffled, streams[2].spawn(permutations), "Permuted labels", n_jobs)
     return compare_refits(refits, scores, *permuted)
 

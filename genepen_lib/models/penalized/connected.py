@@ -122,8 +122,7 @@ class TunedConnectedModel(TunedModel, _ConnectedModel):
 
     def _fit(self, data: TrainingData) -> None:
         shared = self.__dict__.pop("_shared", [])
-        shared += [] if shared else [self._score_genes(data)]
-        samples = shared[0]
+        samples = shared.pop().with_data(data) if shared else self._score_genes(data)
         self.__dict__.pop("_scored", None)
         wiring = samples.wiring
         # Simpler settings come first.
@@ -155,6 +154,7 @@ class TunedConnectedModel(TunedModel, _ConnectedModel):
         self._weigh(self._choose_genes(samples), alpha)
         self.n_genes_ = max(len(self.selected_genes_), 1)
         self._calibrate(data, search, chosen)
+        shared.append(samples.with_data(None))
 
     def at_size(self, n_genes: int, refit: Callable[[Self], Self]) -> Self | None:
         """A refit to that size. The genes are scored once for all sizes."""

@@ -73,12 +73,12 @@ class CorrelationPEN(PenalizedLogistic, _CorrelationPenalty):
 class CorrelationPENCV(PenalizedLogisticCV, _CorrelationPenalty):
     """``CorrelationPEN`` with α tuned by cross-validation.
 
-    The default grid is coarser than the other twins': the selection changes slowly with α, and
+    The default grid has one α for each power of ten: the selection changes slowly with α, and
     on real data each fit has thousands of genes.
     """
 
     _: KW_ONLY
-    n_alphas: int = 11
+    n_alphas: int = 6
 
 
 class GraphPEN(PenalizedLogistic, _GraphPenalty):

@@ -1,7 +1,9 @@
 """Choose a subnetwork from one training set, and pose the convex problem that weighs its genes."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
@@ -85,6 +87,12 @@ class ScoredSamples:
         self.own = own_merits(scores, design.scales * design.deviations)
         self.z = scores.z(scores.effects)
         self._cleared = self.z if wiring is None else scores.cleared_z(wiring)
+
+    def with_data(self, data: Any) -> Self:
+        """The same scores, on another copy of the samples or, to free their memory, on None."""
+        other = copy(self)
+        other.data = data
+        return other
 
     @cached_property
     def _own_network(self) -> tuple[Floats, Mixture]:

@@ -7,7 +7,7 @@ from scipy import sparse
 from ...arrays import Floats
 from ..compiled import entry_point
 
-_KNOTS = 48
+_KNOTS = 24
 
 
 class Wiring:

@@ -166,3 +166,38 @@ def test_a_run_folder_does_not_name_the_home_folder(workspace, tmp_path, monkeyp
     notebook = results[workspace.out / "first/notebook.ipynb"]
     assert b"../../../numbers.txt" in notebook and b"code.py:1: UserWarning" in notebook
     assert list(workspace.record()["notebooks"]["first"]["also_read"]) == ["cache:GPL5.annot"]
+
+
+def test_packaged_reports_are_reused_until_something_that_they_rest_on_changes(workspace):
+    def reused(*options):
+        result = workspace.run("data: simulated\nenrichment: {null_draws: 99}", *options)
+        assert result.exit_code == 0, result.stderr
+        return result.stderr.count("Reused")
+
+    assert reused() == 0
+    before = workspace.record()["notebooks"]["signature"]["files"]["notebook.ipynb"]
+    assert reused("-p", "enrichment.fdr=0.2") == 1
+    assert workspace.record()["notebooks"]["signature"]["files"]["notebook.ipynb"] == before
+    assert reused("-p", "enrichment.fdr=0.2") == 2
+    verified = workspace.command("verify", workspace.out)
+    assert verified.exit_code == 0 and "Reused" not in verified.stderr
+    (workspace.out / "enrichment/tables/genes.csv").write_text("edited")
+    assert reused("-p", "enrichment.fdr=0.2") == 1
+    assert reused("-p", "enrichment.fdr=0.2", "-p", "signature.n_genes=7") == 0
+
+
+def test_a_changed_library_or_fresh_prevents_reuse(workspace, monkeypatch):
+    study = "data: simulated\nsignature:"
+    assert workspace.run(study).exit_code == 0
+    assert "Reused" in workspace.run(study).stderr
+    assert "Done in" in workspace.run(study, "--fresh").stderr
+    monkeypatch.setattr("genepen_lib.report.run.reuse._library_digest", lambda: "another")
+    assert "Done in" in workspace.run(study).stderr
+
+
+def test_a_users_own_notebook_always_runs_and_no_waiting_kernel_outlives_a_failure(workspace):
+    assert workspace.run("first:").exit_code == 0
+    assert "Done in" in workspace.run("first:").stderr
+    before = set(psutil.Process().children(recursive=True))
+    assert workspace.run("first: {ending: error}\nsecond:").exit_code == 1
+    assert set(psutil.Process().children(recursive=True)) <= before

@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+from sklearn.model_selection import KFold
+
+import genepen_lib as gp
+
+
+@pytest.fixture(scope="module")
+def study():
+    return gp.simulate_study(n_samples=700, n_genes=900, n_true_genes=5, seed=1)
+
+
+@pytest.fixture(scope="module")
+def whole(study):
+    grid = gp.LogisticLassoCV().path(study.X, study.y).alphas
+    return gp.LogisticLassoCV(alphas=grid).fit(study.X, study.y)
+
+
+def test_the_grid_ends_once_the_loss_has_turned_and_the_model_is_the_same(study, whole):
+    model = gp.LogisticLassoCV().fit(study.X, study.y)
+    assert len(model.alphas_) < 0.6 * len(whole.alphas_) == 60
+    assert model.path_.n_genes.max() >= 200 and model.path_.dual_gaps.max() <= 1e-8
+    assert model.alpha_ == whole.alpha_
+    np.testing.assert_allclose(model.coef_, whole.coef_, atol=1e-5)
+    larger = model.at_size(300, lambda it: it.fit(study.X, study.y))
+    assert larger.selected_genes_.equals(whole.at_size(300, None).selected_genes_)
+
+
+def test_the_grid_goes_on_in_stages_while_more_genes_help():
+    dense = gp.simulate_study(n_samples=900, n_genes=600, n_true_genes=400, effect=0.15, seed=1)
+    folds = list(KFold(3, shuffle=True, random_state=0).split(dense.X))
+    model = gp.LogisticLassoCV(cv=iter(folds)).fit(dense.X, dense.y)
+    direct = gp.LogisticLassoCV(alphas=model.alphas_, cv=folds).fit(dense.X, dense.y)
+    assert len(model.selected_genes_) > 250
+    np.testing.assert_allclose(model.cv_results_.deviance, direct.cv_results_.deviance, rtol=1e-4)
+    capped = gp.LogisticLassoCV(max_genes=220).fit(dense.X, dense.y)
+    assert 200 <= capped.path_.n_genes.max() <= 220
