@@ -2,6 +2,7 @@ from . import literature as literature
 from . import plot as plot
 from . import report as report
 from . import simulate as simulate
+from .data.affymetrix.rma import rma as rma
 from .data.cohorts import combine as combine
 from .data.genes.gene_sets import read_gmt as read_gmt
 from .data.genes.gene_sets import write_gmt as write_gmt

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from ..data.affymetrix.collection import CelFiles, is_raw
 from ..data.io.downloads import NCBI_GENES, is_download_name
 from ..data.io.expression_files import likeliest_way_round, read_expression
 from ..data.io.files import file_type, find_file
@@ -15,6 +16,8 @@ from ..data.scaling import SCALE_WORDS, detect_scale
 from ..errors import InputError
 from ..parameter_types import InputFile
 from .drafted_classes import UNDECIDED, class_lines, quoted
+
+_TABLES = (".tsv", ".csv", ".txt", ".xlsx", ".xls", ".cls", ".chip", ".annot")
 
 
 def draft_data_section(sources: Sequence[InputFile], folder: Path = Path()) -> str:
@@ -48,18 +51,23 @@ def _cohort_names(sources: Sequence[InputFile]) -> list[str]:
 
 
 def _cohort_lines(source: InputFile, folder: Path) -> list[str]:
-    matrix = without_side_columns(likeliest_way_round(read_expression(source)), [])
-    downloaded = is_download_name(source)
-    path = find_file(source)
+    downloaded, path = is_download_name(source), find_file(source, or_folder=is_raw(source))
 
     def written(file: Path) -> str:
         return quoted(os.path.relpath(file.resolve(), folder.resolve()))
 
-    lines = [
-        f"# {len(matrix.rows):,} samples × {len(matrix.columns):,} rows; by their range, "
-        f"the values are {SCALE_WORDS[detect_scale(matrix.values, matrix.columns.index)]}.",
-        f"expression: {quoted(str(source)) if downloaded else written(path)}",
-    ]
+    lines = [f"expression: {quoted(str(source)) if downloaded else written(path)}"]
+    if is_raw(source):
+        matrix, cdf = CelFiles(source).listing(), _beside(path, "", [".cdf"])
+        about = f"{len(matrix.rows):,} raw arrays, for RMA."
+        lines.append(f"cdf: {written(cdf) if cdf else UNDECIDED}  # The chip's CDF file")
+    else:
+        matrix = without_side_columns(likeliest_way_round(read_expression(source)), [])
+        about = (
+            f"{len(matrix.rows):,} samples × {len(matrix.columns):,} rows; by their range, "
+            f"the values are {SCALE_WORDS[detect_scale(matrix.values, matrix.columns.index)]}."
+        )
+    lines.insert(0, f"# {about}")
     traits = matrix.rows
     if traits.columns.empty:
         table = None if downloaded else _beside(path, r"sample|pheno|metadata|\.cls$")
@@ -72,7 +80,11 @@ def _cohort_lines(source: InputFile, folder: Path) -> list[str]:
     lines += class_lines(traits)
 
     table = None if downloaded else _beside(path, rf"probe|\.chip$|^{matrix.platform}\b")
-    return lines + ([f"probes: {written(table)}"] if table else _probe_lines(matrix, downloaded))
+    if table:
+        return [*lines, f"probes: {written(table)}"]
+    if is_raw(source):
+        return [*lines, "# probes: GPL570  # The chip's platform in GEO, or a file, to get genes"]
+    return lines + _probe_lines(matrix, downloaded)
 
 
 def _probe_lines(matrix: Matrix, downloaded: bool) -> list[str]:
@@ -86,14 +98,12 @@ def _probe_lines(matrix: Matrix, downloaded: bool) -> list[str]:
     return [f"# probes: probes.tsv  # Needed if the rows ({rows}) are probes, not genes"]
 
 
-def _beside(path: Path, pattern: str) -> Path | None:
-    """The only table in the same folder whose name fits."""
+def _beside(path: Path, pattern: str, types: Sequence[str] = _TABLES) -> Path | None:
+    """The only file whose name fits, in the same folder or, if it is a folder, inside it."""
     found = [
         file
-        for file in path.parent.iterdir()
-        if file != path
-        and re.search(pattern, file.name, re.IGNORECASE)
-        and file_type(file) in (".tsv", ".csv", ".txt", ".xlsx", ".xls", ".cls", ".chip", ".annot")
+        for file in [*path.parent.iterdir(), *path.glob("*")]
+        if file != path and re.search(pattern, file.name, re.I) and file_type(file) in types
     ]
     return found[0] if len(found) == 1 else None
 

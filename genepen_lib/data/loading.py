@@ -56,6 +56,7 @@ def load_study(
     covariates: str | list[str] | None = None,
     batch: str | None = None,
     exclude: str | list[str] | None = None,
+    cdf: InputFile | None = None,
     probes: Probes | None = None,
     gene_column: str | None = None,
     hgnc: InputFile | None = None,
@@ -89,7 +90,8 @@ def load_study(
     Parameters
     ----------
     expression : delimited text, Excel, a GEO series matrix or GDS file, GCT, h5ad, R's data, an
-        accession such as ``GSE7621``, a DataFrame or an AnnData object.
+        accession such as ``GSE7621``, a DataFrame or an AnnData object. Or raw Affymetrix
+        arrays: a folder or archive of CEL files, which ``rma`` prepares.
     samples : a table with a row per sample, a CLS file or a Series of labels. It may be left out
         if ``expression`` holds the traits.
     cohorts : several cohorts by name, each with its own arguments, to ``combine``. The arguments
@@ -109,6 +111,7 @@ def load_study(
         on its training samples, and genes get no credit for what the batch predicts. See
         docs/cross-validation.md#batches.
     exclude : samples to leave out, before anything is estimated from them.
+    cdf : for raw arrays, their chip's CDF file.
     probes : a table from probes to genes, a chip file, a GPL annotation or its accession.
     gene_column : the column of gene names in ``probes``, or else in ``expression``.
     hgnc : HGNC's complete set, or ``hgnc`` to download it, to bring the genes of matrix and

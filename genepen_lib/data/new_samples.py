@@ -12,6 +12,7 @@ import pandas as pd
 
 from ..errors import InputError
 from ..parameter_types import InputFile
+from .affymetrix.collection import is_raw
 from .genes.probes import Probes, assign_genes
 from .io.expression_files import Expression, Format, drop_tallies
 from .io.gsea import ClsLabels
@@ -82,7 +83,15 @@ def load_samples(
         cls_labels, drop_unmatched, expression_sheet, samples_sheet, layer, decimal : as in
         ``load_study``.
     """
-    source, preprocessor = pick(Source, locals()), Preprocessor.from_record(preprocessing)
+    if is_raw(expression):
+        raise InputError(
+            "Raw arrays cannot be scored as they are: RMA prepares each array together with the "
+            "others of its study, and a model does not keep those. Prepare the whole new cohort "
+            "with genepen_lib.rma and give its table, or, if it has labels, name it with its `cdf` "
+            "under validation.cohort."
+        )
+    source = pick(Source, locals() | {"cdf": None})
+    preprocessor = Preprocessor.from_record(preprocessing)
     known = {*genes, *preprocessor.features, *chain(*preprocessor.features.values())}
     reading = Reading(source, ["label", *(covariates or [])], known)
     reading.matrix.refuse_faults()

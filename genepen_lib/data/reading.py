@@ -10,6 +10,8 @@ import pandas as pd
 from ..checks import check_choice
 from ..errors import InputError, NotOnServer, examples
 from ..parameter_types import SEVERAL_COHORTS, InputFile
+from .affymetrix.collection import CelFiles, is_raw
+from .affymetrix.rma import filled
 from .genes.identifiers import GeneNames, read_hgnc
 from .genes.probes import Probes, read_probes
 from .genes.row_names import are_no_genes, own_entries, with_identifiers
@@ -28,6 +30,7 @@ class Source:
     expression: Expression
     samples: sample_tables.Samples | None
     exclude: str | list[str] | None
+    cdf: InputFile | None
     probes: Probes | None
     gene_column: str | None
     hgnc: InputFile | None
@@ -87,14 +90,18 @@ class Reading:
                 source.cls_labels,
             )
             listed = set(table.table.to_numpy().ravel()) - {""}
-        matrix = read_expression(
-            source.expression,
-            source.format,
-            sheet=source.expression_sheet,
-            layer=source.layer,
-            decimal=source.decimal,
-            samples=listed,
-        )
+        raw = CelFiles(source.expression) if source.cdf or is_raw(source.expression) else None
+        if raw:
+            matrix = raw.listing()
+        else:
+            matrix = read_expression(
+                source.expression,
+                source.format,
+                sheet=source.expression_sheet,
+                layer=source.layer,
+                decimal=source.decimal,
+                samples=listed,
+            )
         notes += matrix.notes
         if source.sample_pattern is not None:
             matrix = sample_tables.by_pattern(matrix, source.sample_pattern, notes)
@@ -111,6 +118,8 @@ class Reading:
             raise InputError(f"{matrix.name} has more than one sample called {examples(repeated)}.")
         if source.exclude is not None:
             matrix = sample_tables.without_samples(matrix, source.exclude, notes)
+        if raw:
+            matrix = filled(matrix, raw, source.cdf, notes)
         self.matrix = with_identifiers(sample_tables.separate_traits(matrix, traits, notes), notes)
         self.source, self.where, self.notes = source, (table or matrix).name, tuple(notes)
         self._listed_entries: list[str] = []

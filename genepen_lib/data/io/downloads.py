@@ -31,6 +31,7 @@ _GEO_FILES = {
     "GPL": "platforms/{}/annot/{}.annot.gz",
 }
 NCBI_GENES = "ncbi-genes"  # The symbols of the genes in NCBI's counts
+CEL_NAME = re.compile(r"([^.].*)\.cel(\.gz)?$", re.IGNORECASE)
 STRING_VERSION = "v12.0"
 _NAME = re.compile(
     rf"GSE\d+(-GPL\d+|-counts)?|GDS\d+|GPL\d+|string(-physical)?:\d+|{NCBI_GENES}|"
@@ -71,8 +72,22 @@ def cache_folder() -> Path:
     return Path(os.environ.get("GENEPEN_CACHE") or user_cache_path("genepen")).expanduser()
 
 
+def files_of(path: Path) -> list[Path]:
+    """The file itself or, of a folder, the CEL files: the only ones that are read from one."""
+    if not path.is_dir():
+        return [path]
+    return sorted(it for it in path.iterdir() if CEL_NAME.match(it.name) and it.is_file())
+
+
+def content_size(path: Path) -> int:
+    return sum(file.stat().st_size for file in files_of(path))
+
+
 def checksum(path: Path) -> str:
-    """The SHA-256 of a file."""
+    """The SHA-256 of a file, or of the names and checksums of a folder's ``files_of``."""
+    if path.is_dir():
+        listing = "".join(f"{checksum(it)}  {it.name}\n" for it in files_of(path))
+        return hashlib.sha256(listing.encode()).hexdigest()
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

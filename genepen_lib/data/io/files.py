@@ -44,21 +44,22 @@ class NotRecorded(InputError):
     """A verification may not read or download this file: the run's record does not list it."""
 
 
-def find_file(source: InputFile) -> Path:
+def find_file(source: InputFile, or_folder: bool = False) -> Path:
     """The existing file that a path or the name of a download stands for."""
     digests = _recorded_digests(local_path(source))  # Before anything is downloaded.
     path = resolve(source)
-    if digests and path.is_file() and checksum(path) not in digests:
+    if digests and path.exists() and checksum(path) not in digests:
         raise InputError(f"The input {path.name} has changed: its checksum differs.")
     if not path.exists() and path.resolve() in files_set_aside:
         shutil.move(files_set_aside.pop(path.resolve()), path)
-    if path.is_dir():
+    if path.is_dir() and not or_folder:
         raise InputError(f"{path} is a folder, not a file.")
     if not path.exists():
         beside = [file.name for file in path.parent.glob("*")]
         hint = suggestion(path.name, beside) if beside else ""
         raise InputError(f"{path} does not exist. {hint}".strip())
-    check_size(path, path.stat().st_size)
+    if not or_folder:  # An archive of arrays is limited file by file.
+        check_size(path, path.stat().st_size)
     files_opened.add(path.absolute())
     return path
 

@@ -39,7 +39,7 @@ def find_input(item: Input, folders: list[Path]) -> Input:
     # The file's own name is kept even if it is a link, because its ending tells the format.
     joined = [folder / Path(text).expanduser() for folder in folders]
     paths = list(dict.fromkeys(path.parent.resolve() / path.name for path in joined))
-    match [path for path in paths if path.is_file()]:
+    match [path for path in paths if is_input(path)]:
         case [path]:
             return Input(parameter, path)
         case [one, other]:
@@ -51,6 +51,11 @@ def find_input(item: Input, folders: list[Path]) -> Input:
         if (advice := suggestion(path.name, neighbours)).endswith("?"):
             raise InputError(f"{parameter}: there is no file {path}. {advice}")
     raise InputError(f"{parameter}: there is no file {paths[0]}.")
+
+
+def is_input(path: Path) -> bool:
+    """Whether it is a file, or a folder of raw arrays."""
+    return any(file.is_file() for file in downloads.files_of(path))
 
 
 def recorded_path(path: Path, folder: Path) -> str:
@@ -95,10 +100,11 @@ def replace_inputs(values: Any, replacement: Callable[[Input], Any], where: str 
 
 def checksum(path: Path) -> str:
     """The SHA-256 of a file. The parts of a sweep share the work while the file is untouched."""
-    status = path.stat()
-    return _sha256(path.absolute(), (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    states = [(file.name, file.stat()) for file in downloads.files_of(path)]
+    version = tuple((name, it.st_size, it.st_mtime_ns, it.st_ctime_ns) for name, it in states)
+    return _sha256(path.absolute(), version)
 
 
 @lru_cache(maxsize=256)
-def _sha256(path: Path, version: tuple[int, ...]) -> str:
+def _sha256(path: Path, version: tuple) -> str:
     return downloads.checksum(path)

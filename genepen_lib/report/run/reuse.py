@@ -5,7 +5,7 @@ from functools import cache
 from hashlib import sha256
 from pathlib import Path
 
-from ..params.inputs import checksum, recorded_file
+from ..params.inputs import checksum, is_input, recorded_file
 from ..params.plan import Plan
 from ..params.schema import SIGNATURE
 from ..params.signature import uses_signature
@@ -31,7 +31,7 @@ def unchanged(plan: Plan, earlier: RunRecord | None, folder: Path) -> list[str]:
         files = {folder / name / path: digest for path, digest in entry.files.items()}
         files |= {recorded_file(it, folder): digest for it, digest in entry.also_read.items()}
         if entry.reuse_key == reuse_key(plan, name, folder) and all(
-            path.is_file() and checksum(path) == digest for path, digest in files.items()
+            is_input(path) and checksum(path) == digest for path, digest in files.items()
         ):
             names.append(name)
     return names

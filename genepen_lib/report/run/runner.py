@@ -9,9 +9,10 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from ...data.io.downloads import content_size
 from ...data.io.writing import write_text
 from ...errors import InputError, examples
-from ..params.inputs import checksum, recorded_path, replace_inputs, without_home
+from ..params.inputs import checksum, is_input, recorded_path, replace_inputs, without_home
 from ..params.plan import Plan
 from ..params.schema import SIGNATURE, find_notebooks, read_notebook
 from ..params.signature import uses_signature
@@ -159,7 +160,7 @@ def _new_record(plan: Plan, folder: Path) -> RunRecord:
                 path=item.seen_from(folder),
                 original_path=without_home(item.source) if isinstance(item.source, Path) else None,
                 sha256=checksum(item.file()),
-                size=item.file().stat().st_size,
+                size=content_size(item.file()),
             )
             for item in plan.inputs
         ],
@@ -243,7 +244,7 @@ def _run_notebook(plan: Plan, name: str, record: RunRecord, kernel: Kernel) -> N
         entry.also_read = {
             recorded_path(path, work.parent): checksum(path)
             for path in opened
-            if path not in named and path.is_file() and not path.is_relative_to(work)
+            if path not in named and is_input(path) and not path.is_relative_to(work)
         }
         (entry.findings, entry.answers), entry.status = findings_of(notebook), "complete"
     except RunFailed as failure:

@@ -8,9 +8,9 @@ import os
 from pathlib import Path
 from typing import Any
 
-from ...data.io.downloads import is_download_name, resolve
+from ...data.io.downloads import content_size, is_download_name, resolve
 from ...errors import InputError
-from ..params.inputs import CACHED, checksum
+from ..params.inputs import CACHED, checksum, is_input
 from ..run.record import InputRecord, RunRecord
 
 
@@ -28,7 +28,7 @@ def locate(item: InputRecord, folder: Path, search: Path | None) -> Path | str:
         original = Path(os.path.expanduser(item.original_path or ""))  # noqa: PTH111 (any text)
         places += [folder / item.path, original, folder / item.name]
         places = [path for path in places if path.name == item.name == Path(item.path).name]
-    if not (found := next((path for path in places if path.is_file()), None)):
+    if not (found := next((path for path in places if is_input(path)), None)):
         raise InputError(
             f"The input {item.path} ({item.parameter}) was not found. "
             "If it has moved, name its folder with --inputs."
@@ -54,4 +54,4 @@ def readable_files(record: RunRecord, inputs: list[Path], output: Path) -> dict[
 
 
 def _is_unchanged(path: Path, item: InputRecord) -> bool:
-    return path.is_file() and path.stat().st_size == item.size and checksum(path) == item.sha256
+    return is_input(path) and content_size(path) == item.size and checksum(path) == item.sha256

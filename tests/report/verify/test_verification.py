@@ -258,3 +258,16 @@ def test_a_file_inside_a_page_must_be_the_folders(workspace):
     assert verify(workspace).exit_code == 0
     edit(page, b64encode(written).decode(), b64encode(b"auc\n0.99\n").decode())
     assert "its copy of first/tables/t.csv is not the folder's" in verify(workspace).stdout
+
+
+def test_a_folder_of_arrays_is_an_input_like_a_file(workspace):
+    parameters = 'seed: int = 0\noutput_dir: str = "."\narrays: InputFile | None = None'
+    workspace.notebook("first", parameters, "import os\nprint(len(os.listdir(arrays)) > 0)")
+    (workspace.folder / "raw").mkdir()
+    (workspace.folder / "raw" / "a.CEL").write_text("1")
+    assert workspace.run("first: {arrays: raw}").exit_code == 0
+    (workspace.folder / "raw" / "notes.txt").write_text("Not read")
+    assert workspace.command("verify", workspace.out, "--trust-notebooks").exit_code == 0
+    (workspace.folder / "raw" / "b.CEL").write_text("2")
+    result = workspace.command("verify", workspace.out, "--trust-notebooks")
+    assert result.exit_code and "changed" in result.output

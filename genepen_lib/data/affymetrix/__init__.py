@@ -1,0 +1,1 @@
+"""Raw Affymetrix arrays: their CEL and CDF files, and RMA."""
