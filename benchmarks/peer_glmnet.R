@@ -13,9 +13,10 @@ fit <- if (job$folds > 0) {
 } else {
   function() glmnet(X, y, family = job$family, alpha = job$l1_ratio)
 }
-model <- suppressWarnings(fit())
+first <- system.time(model <- suppressWarnings(fit()))[["elapsed"]]
 path <- if (job$folds > 0) model$glmnet.fit else model
-seconds <- vapply(seq_len(job$repeats), function(repetition) {
+# A long call needs no warm-up.
+seconds <- if (job$repeats == 1 && first > 2) first else vapply(seq_len(job$repeats), function(repetition) {
   gc()
   start <- Sys.time()
   fit()

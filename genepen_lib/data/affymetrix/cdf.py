@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
-from pyarrow import csv
+from pyarrow import compute, csv
 
 from ...arrays import Indices
 from ...errors import InputError
@@ -19,6 +19,7 @@ from .binary import Fields, parsing, read_whole
 _CELL = np.dtype(
     [("atom", "<i4"), ("x", "<u2"), ("y", "<u2"), ("at", "<i4"), ("probe", "S1"), ("target", "S1")]
 )
+_TEXT_BLOCK = re.compile(rb"\[Unit\d+_Block\d+\]([^\[]*?)CellHeader=([^\r\n]*)([^\[]*)")
 _MATCHES = [b"AT", b"TA", b"CG", b"GC"]  # A perfect match's base complements its target's.
 
 
@@ -61,30 +62,27 @@ def read_cdf(source: InputFile) -> Layout:
 
 
 def _text(content: bytes) -> tuple[str, int, int, _Blocks]:
-    head, *sections = re.split(rb"\n\[Unit\d+(_Block)?\d*\]", content)
-    names, counts, lines = [], [], []
-    for is_block, section in zip(sections[::2], sections[1::2], strict=True):
-        if is_block:
-            about, table = section.split(b"CellHeader=")
-            heading, table = table.strip(b"\r\n").split(b"\n", 1)
-            names.append(_value(b"Name", about))
-            counts.append(int(_value(b"NumCells", about)))
-            lines.append(table)
-    if sections[::2].count(None) < int(_value(b"NumberOfUnits", head)) or not sections[-2]:
+    names, counts, lines, heading = [], [], bytearray(), b""
+    for block in _TEXT_BLOCK.finditer(content):
+        about, heading, table = block.groups()
+        names.append(_value(b"Name", about))
+        counts.append(int(_value(b"NumCells", about)))
+        lines += table.rstrip(b"\r\n ")
+    head = content[: content.index(b"\n[Unit")]
+    units = [int(it) for it in re.findall(rb"\nNumberBlocks=(\d+)", content)]
+    if len(units) < int(_value(b"NumberOfUnits", head)) or len(names) < sum(units):
         raise EOFError
-    wanted = ["X", "Y", "PBASE", "TBASE"]
-    rows = re.sub(rb"\nCell\d+=", b"\n", b"\n".join([heading, *lines]))
-    cells = csv.read_csv(
-        pa.BufferReader(rows),
-        parse_options=csv.ParseOptions(delimiter="\t", quote_char=False),
-        convert_options=csv.ConvertOptions(
-            column_types=dict.fromkeys(wanted[2:], pa.string()), include_columns=wanted
-        ),
-    )
-    x, y, *bases = (column.to_numpy() for column in cells.columns)
-    blocks = _Blocks(names, counts, [x, y, *(it.astype("S1") for it in bases)])
+    kinds = {"X": pa.string(), "Y": pa.int32(), "PBASE": pa.binary(1), "TBASE": pa.binary(1)}
+    x, y, *bases = csv.read_csv(
+        pa.BufferReader(lines),
+        csv.ReadOptions(column_names=heading.decode().split("\t"), use_threads=False),
+        csv.ParseOptions(delimiter="\t", quote_char=False),
+        csv.ConvertOptions(column_types=kinds, include_columns=[*kinds]),
+    ).columns
+    x = compute.replace_substring_regex(x, r"^Cell\d+=", "").cast(pa.int32())
+    cells = [x.to_numpy(), y.to_numpy(), *(it.to_numpy().astype("S1") for it in bases)]
     shape = int(_value(b"Cols", head)), int(_value(b"Rows", head))
-    return _value(b"Name", head).decode("latin-1"), *shape, blocks
+    return _value(b"Name", head).decode("latin-1"), *shape, _Blocks(names, counts, cells)
 
 
 def _value(key: bytes, section: bytes) -> bytes:
