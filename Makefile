@@ -39,6 +39,6 @@ lab: $(call installed,lab)
 	$(PYTHON) -c "import sys; sys.exit(sys.version_info < (3, 11) and 'genepen needs Python 3.11 or newer')"
 	$(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[$*]"
-	@echo "Compiling the solvers, once. This takes about a minute."
+	@echo "Compiling the solvers, once. This takes about half a minute."
 	.venv/bin/python -c "import genepen_lib as gp; s = gp.demo_study(); gp.ConnectedGenePENCV(s.network).fit(s.X, s.y)"
 	touch $@
