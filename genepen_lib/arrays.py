@@ -9,6 +9,11 @@ Indices = NDArray[np.intp]
 _BLOCK_VALUES = 2_000_000
 
 
+def take_columns(values: Floats, columns: Indices) -> Floats:
+    """``values[:, columns]``, read in the order of memory."""
+    return values.take(columns, axis=1) if values.flags.c_contiguous else values[:, columns]
+
+
 def column_blocks(n_rows: int, columns: Indices) -> list[Indices]:
     """The columns in runs that are small enough to copy."""
     width = max(_BLOCK_VALUES // max(n_rows, 1), 1)

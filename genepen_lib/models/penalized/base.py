@@ -103,7 +103,7 @@ class PenalizedModel(LinearGeneModel):
     def _solve(self, problem: Problem, alphas: Floats, **options: Any) -> PathSolution:
         # The solver sees y at unit variance, where a gap cannot be much smaller than this.
         tol = self.tol * np.clip(problem.unit**-2, 1e-4, 1)
-        options = {"tol": tol, "max_steps": self.max_iter} | options
+        options = {"tol": tol, "max_steps": self.max_iter, "start": problem.start} | options
         return solve_path(problem.design, problem.penalty, alphas, **options)
 
     def _solve_capped(self, problem: Problem, alphas: Floats) -> PathSolution:

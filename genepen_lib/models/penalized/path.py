@@ -13,12 +13,12 @@ from scipy import linalg, sparse
 
 import genepen_lib as gp
 
-from ...arrays import Indices
+from ...arrays import Indices, take_columns
 from ...data.missing import imputed
 from ...errors import SeparationWarning, examples
 from ...solvers.glm.design import Design, make_design
 from ...solvers.glm.loss import COX, LOGISTIC, SQUARED
-from ...solvers.glm.path import PathSolution, largest_alpha, null_residuals
+from ...solvers.glm.path import PathSolution, Start, largest_alpha, null_residuals
 from ...solvers.glm.penalties import elastic_net_penalty
 from ...solvers.glm.quadratic import Penalty
 from ...summary import SHOWN_ROWS, Summarized, Summary
@@ -91,15 +91,18 @@ class RegularizationPath(Summarized):
         coefs = self.sparse_coefs
         used, columns = np.unique(coefs.indices, return_inverse=True)
         narrow = sparse.csr_array((coefs.data, columns, coefs.indptr), (coefs.shape[0], len(used)))
-        from_genes = imputed(values[:, used], self.gene_means[used]) @ narrow.toarray().T
+        from_genes = imputed(take_columns(values, used), self.gene_means[used]) @ narrow.toarray().T
         return from_genes + covariates @ self.covariate_coefs.T + self.intercepts
 
 
 class Problem:
     """Training data and a penalty on the solver's scale, and the way back from that scale.
 
-    A continuous outcome is divided by its SD, the ``unit``.
+    A continuous outcome is divided by its SD, the ``unit``. ``start`` is a guess at the first
+    solution on the ``grid``.
     """
+
+    start: Start | None = None
 
     def __init__(
         self,
@@ -142,7 +145,8 @@ class Problem:
             n_genes, n_samples = self.design.directions.shape
             # With a lasso term this is glmnet's rule.
             min_ratio = 1e-5 if self.penalty.l1 == 0 else 1e-2 if n_samples < n_genes else 1e-4
-        return largest_alpha(self.design, self.penalty) * min_ratio ** np.linspace(0, 1, n_alphas)
+        largest, self.start = largest_alpha(self.design, self.penalty)
+        return largest * min_ratio ** np.linspace(0, 1, n_alphas)
 
     def on_input_scale(self, solution: PathSolution, reader: GeneEstimator) -> RegularizationPath:
         coefs = solution.weights.copy()

@@ -15,7 +15,7 @@ from ...solvers.glm.path import PathSolution
 from ..base import Floats, TrainingData
 from .base import LogisticModel, alpha_grid
 from .path import Problem, RegularizationPath
-from .tuning import Search, TunedModel
+from .tuning import STAGE, Search, TunedModel
 
 _FIRST_STAGE = 200  # Genes. With fewer samples than this, the whole grid costs little.
 _SMALL = 2**25  # Bytes of X, up to which each fold keeps its copy between stages
@@ -67,6 +67,7 @@ class TunedPathModel(TunedModel):
         make_penalty, resampling = self._penalty_maker(data), self._resampling(data)
         problems: dict[bytes, Problem] = {}
         solved: dict[bytes, PathSolution] = {}
+        scored: dict[bytes, Floats] = {}
 
         def pose(weights: Floats) -> Problem:
             key = weights.tobytes()
@@ -82,35 +83,39 @@ class TunedPathModel(TunedModel):
             if (before := solved.get(key)) is None:
                 solved[key] = self._solve(problem, alphas, **options)
             elif len(rest := alphas[len(before.alphas) :]):
-                solved[key] += self._solve(problem, rest, start=before.last_point(), **options)
+                more = self._solve(problem, rest, start=before.last_point(), **options)
+                solved[key] = before + more
             return problem, solved[key]
 
-        def path_to(n_genes: int | None) -> RegularizationPath:
+        def path_to(n_genes: int | None, alphas: Floats) -> RegularizationPath:
             limits = n_genes, self.max_genes and self.max_genes + 1
             enough = min(filter(None, limits), default=None)
-            problem, solution = go_on(data.weights, grid, enough_genes=enough)
-            return problem.on_input_scale(self._capped(solution), copy(self))
+            problem, solution = go_on(data.weights, alphas, enough_genes=enough)
+            kept = self._capped(solution)
+            self._stopped_early = kept is solution and len(kept.alphas) < len(grid)
+            return problem.on_input_scale(kept, copy(self))
 
         def fit_fold(weights: Floats) -> Floats:
             # A fold is only scored, so a gap relative to the variance of y is enough.
             problem, solution = go_on(weights, path.alphas, tol=self.tol)
-            scores = problem.on_input_scale(solution, self).scores(data.X, data.covariates)
-            return scores[:, : len(path.alphas)]
+            before = scored.get(weights.tobytes(), np.empty((len(weights), 0)))
+            more = problem.on_input_scale(solution[before.shape[1] : len(path.alphas)], self)
+            scores = np.hstack([before, more.scores(data.X, data.covariates)])
+            scored[weights.tobytes()] = scores
+            return scores
 
         grid = alpha_grid(pose(data.weights), self.alphas, self.n_alphas, self.alpha_min_ratio)
-        stage = max(_FIRST_STAGE, self.n_genes or 0)
         in_stages = self.alphas is None and np.count_nonzero(data.weights) > _FIRST_STAGE
+        path = path_to(max(_FIRST_STAGE, self.n_genes or 0) if in_stages else None, grid)
+        if self._stopped_early and path.alphas[-1] < STAGE * grid[-1]:  # Too near the end to look
+            path = path_to(None, grid)
         while True:
-            path = path_to(stage if in_stages else None)
             search = self._search(data, resampling, len(path.alphas), fit_fold)
-            self._stopped_early = len(path.alphas) < len(grid) and path.n_genes[-1] >= stage
-            if not (in_stages and self._stopped_early):
+            if not self._stopped_early or self.n_genes:
                 return path, search
-            if self.n_genes or search.has_turned(self.scoring, path.n_genes):
+            if (end := search.next_alpha(self.scoring, path.alphas)) is None:
                 return path, search
-            if len(solved[data.weights.tobytes()].alphas) > len(path.alphas):  # Past max_genes
-                return path, search
-            stage = 3 * path.n_genes[-1] // 2
+            path = path_to(None, grid[: 1 + np.count_nonzero(grid > end)])
 
     def at_size(self, n_genes: int, refit: Callable[[Self], Self]) -> Self:
         """As with ``n_genes``, but not calibrated. ``is_cut_`` marks one that was far larger."""

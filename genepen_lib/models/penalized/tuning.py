@@ -6,7 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from ...arrays import Indices
 from ...checks import check_choice
 from ...errors import InputError
 from ...stats.metrics import ACCURACIES, DEVIANCES
@@ -17,6 +16,8 @@ from .base import PenalizedModel
 from .calibration import calibrate
 
 Summary = dict[str, Floats]  # By candidate: each scoring's mean over the folds, and its error
+_MARGIN = 1.5  # α falls by at least this factor past its best value,
+STAGE = _MARGIN**2  # and by this one between two looks at the held-out score.
 _CLEAR = 0.025  # One-sided
 _TIE = 1e-12  # Mean scores this close differ only by rounding.
 
@@ -36,15 +37,16 @@ class Search:
         """As the function of this name. A ``scoring`` of None is the outcome's accuracy."""
         return choose(self.summary, scoring or next(iter(self.summary)), rule, first, stop)
 
-    def has_turned(self, scoring: str | None, sizes: Indices) -> bool:
-        """Whether the last candidate is twice as large as the best, and clearly worse."""
+    def next_alpha(self, scoring: str | None, alphas: Floats) -> float | None:
+        """How far a path must go on; None once it is clearly worse than its best, well past it."""
         scoring = scoring or next(iter(self.summary))
         best = self.choose(scoring, "best")
+        if alphas[best] > alphas[-1] > alphas[best] / _MARGIN:
+            return alphas[best] / _MARGIN
         losses = self.by_fold[scoring] * (1 if scoring == "deviance" else -1)
         rises = losses[:, -1] - losses[:, best]
-        if len(rises) < 2 or sizes[-1] < 2 * sizes[best]:
-            return False
-        return bool(rises.mean() > 2 * rises.std(ddof=1) / len(rises) ** 0.5)
+        has_turned = len(rises) > 1 and rises.mean() > 2 * rises.std(ddof=1) / len(rises) ** 0.5
+        return None if has_turned else alphas[-1] / STAGE
 
     def plainest(self, run: int) -> int:
         """Of the runs of candidates, the start of the first that no other clearly beats.

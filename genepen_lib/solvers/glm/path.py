@@ -42,7 +42,10 @@ class PathSolution:
         """Without a last solution that has more genes than this."""
         if max_genes is None or len(self.last_point().genes) <= max_genes:
             return self
-        return PathSolution(*(field[:-1] for field in vars(self).values()))
+        return self[:-1]
+
+    def __getitem__(self, rows: slice) -> "PathSolution":
+        return PathSolution(*(field[rows] for field in vars(self).values()))
 
     def __add__(self, later: "PathSolution") -> "PathSolution":
         pairs = zip(vars(self).values(), vars(later).values(), strict=True)
@@ -74,7 +77,7 @@ def solve_path(
         start = Start(np.empty(0, np.int64), np.empty(0), np.zeros(len(design.unpenalized)))
     alphas = np.array(alphas, dtype=np.float64)
     limits = float(tol), int(max_steps), int(enough_genes or n_genes + 1)
-    capacity = max(n_samples + 150, 2 * len(start.genes))
+    capacity = max(min(n_samples, 400) + 150, 2 * len(start.genes))
     parts: list[Solutions] = []
     done, is_full = 0, True
     while is_full:
@@ -95,25 +98,27 @@ def solve_path(
     return solution
 
 
-def largest_alpha(design: Design, penalty: Penalty) -> float:
+def largest_alpha(design: Design, penalty: Penalty) -> tuple[float, Start | None]:
     """Where a path starts: at the last α that selects nothing, if there is one.
 
     There is none for |w|ᵀP|w|. As α grows, its genes settle and w shrinks as 1/α, so one fit far
-    out tells where the genes start to matter.
+    out tells where the genes start to matter, and nearly what the solution is there.
     """
     residuals = null_residuals(design)
     slopes = design.directions @ residuals.astype(np.float32) * design.lengths
     steepest = np.abs(slopes).max()
     if not steepest > 1e-10 * design.deviations.max():
-        return 1.0  # No gene can lower the loss, and every α gives the same answer.
+        return 1.0, None  # No gene can lower the loss, and every α gives the same answer.
     if penalty.l1 > 0:
         near = np.flatnonzero(np.abs(slopes) > 0.99 * steepest)
-        return float(np.abs(residuals @ _columns(design, near)).max() / penalty.l1)
+        return float(np.abs(residuals @ _columns(design, near)).max() / penalty.l1), None
     flattest = penalty.constant or penalty.diagonal.min() / len(slopes)
     far = 100 * steepest * design.deviations.max() / flattest
-    weights = solve_path(design, penalty, np.array([far])).weights
-    margins = _columns(design, weights.indices) @ weights.data
-    return float(far * np.sqrt(design.loss.weights @ margins**2) / _FIRST_SPREAD)
+    point = solve_path(design, penalty, np.array([far])).last_point()
+    margins = _columns(design, point.genes) @ point.weights
+    spread = np.sqrt(design.loss.weights @ margins**2)
+    weights = point.weights * _FIRST_SPREAD / spread
+    return float(far * spread / _FIRST_SPREAD), point._replace(weights=weights)
 
 
 def null_residuals(design: Design) -> Floats:

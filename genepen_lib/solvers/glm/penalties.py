@@ -99,7 +99,7 @@ def _is_semidefinite(matrix: sparse.csr_array, constant: float) -> bool:
 
 
 def _degrees(adjacency: sparse.csr_array) -> Floats:
-    return np.asarray(adjacency.sum(axis=1), dtype=np.float64)
+    return adjacency @ np.ones(adjacency.shape[1])
 
 
 def _largest_eigenvalue(multiply: Callable[[Floats], Floats], size: int, tol: float) -> float:

@@ -58,7 +58,7 @@ def make_preconditioner(capacity: int, n_samples: int, n_carries: int) -> Precon
     factor.by_samples = factor.valid = False
     factor.debt, factor.size, factor.strength = 0.0, 0, 0.0
     factor.slots, factor.ridges = np.empty(capacity, dtype=np.int64), np.empty(capacity)
-    factor.upper = np.empty((max(capacity, n_samples + 1), max(capacity, n_samples + 1)))
+    factor.upper = np.empty((capacity, capacity))  # By samples, it is smaller still.
     factor.roots, factor.by_sample = np.empty(n_samples), np.empty(n_samples + 1)
     factor.by_position, factor.by_slot = np.empty(capacity), np.empty(capacity)
     factor.carries = np.empty(n_carries)

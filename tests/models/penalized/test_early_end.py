@@ -35,3 +35,14 @@ def test_the_grid_goes_on_in_stages_while_more_genes_help():
     np.testing.assert_allclose(model.cv_results_.deviance, direct.cv_results_.deviance, rtol=1e-4)
     capped = gp.LogisticLassoCV(max_genes=220).fit(dense.X, dense.y)
     assert 200 <= capped.path_.n_genes.max() <= 220
+
+
+def test_the_grid_ends_where_the_classes_separate_and_the_size_stays():
+    study = gp.simulate_study(n_samples=1500, n_genes=1000, effect=0.5)
+    model = gp.LogisticLassoCV().fit(study.X, study.y)
+    direct = gp.LogisticLassoCV(
+        alphas=gp.LogisticLasso(standardize=False).path(study.X, study.y).alphas
+    )
+    direct.fit(study.X, study.y)
+    assert 200 < direct.path_.n_genes.max() < 2 * len(direct.selected_genes_)
+    assert len(model.alphas_) < 85 and model.alpha_ == direct.alpha_
