@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterable, Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from ..models.resampling import Resampling, Rows
 from ..parallel import jobs_for
 from .comparison import Comparison, FoldResult, SizedModel
 from .fitting import (
+    ALL_ROWS,
     TUNING_FOLDS,
     check_settings,
     covariates_only,
@@ -173,19 +174,20 @@ def _result_or_refusal(
     """One fold's ``FoldResult`` or, without test samples, the fitted model."""
     start = time.perf_counter()
     try:
-        model = fit_on(clone(estimator), study, train)
+        model = fit_on(clone(estimator), study, train if len(test) else ALL_ROWS)
     except InputError as refusal:
         return refusal
     if not len(test):
         return model
-    seconds, X = time.perf_counter() - start, model_input(model, study, test, train)
+    seconds = time.perf_counter() - start
+    held_out = cache(partial(model_input, model, study, test, train))  # Not while genes are scored
     by_size = {}
     for size in sizes:
         sized = at_size(model, size, study, train)
         if sized is not None and len(genes := selected_columns(sized, study.X.columns)) == size:
             is_cut = getattr(sized, "is_cut_", False)
             by_size[size] = SizedModel(
-                genes, link_columns(sized, study.X.columns), model_scores(sized, X), is_cut
+                genes, link_columns(sized, study.X.columns), model_scores(sized, held_out()), is_cut
             )
     gene_scores = None
     if study.outcome.kind == "survival":
@@ -194,7 +196,7 @@ def _result_or_refusal(
     return FoldResult(
         gene_scores=gene_scores,
         seconds=seconds,
-        scores=model_scores(model, X),
+        scores=model_scores(model, held_out()),
         genes=selected_columns(model, study.X.columns),
         links=link_columns(model, study.X.columns),
         by_size=by_size,
