@@ -136,6 +136,18 @@ def test_arrays_of_another_chip_are_named(folder, cdf, other):
         gp.rma(folder / "S3.CEL", cdf)
 
 
+@pytest.mark.parametrize("kind", CDFS)
+def test_a_chips_revisions_differ_and_its_custom_cdfs_fit(write, kind):
+    def prepare(scanned, described):
+        cdf = write(f"{described}.cdf", getattr(Chip(described), kind)())
+        return gp.rma(write("a.CEL", cel(0, chip=Chip(scanned))), cdf)
+
+    assert prepare("HG_U95Av2", "HGU95Av2_Hs_ENTREZG").shape == (1, 150)
+    for names in (["HG_U95A", "HG_U95Av2"], ["HG_U95Av2", "HG_U95A"]):
+        with pytest.raises(gp.InputError, match="for another chip"):
+            prepare(*names)
+
+
 def test_a_binary_cdf_of_another_name_must_show_in_the_scan(write, folder, cdf):
     renamed = write("library.cdf", CHIP.binary_cdf())
     pd.testing.assert_frame_equal(gp.rma(folder, renamed), gp.rma(folder, cdf))

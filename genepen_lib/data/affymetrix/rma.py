@@ -21,6 +21,7 @@ from .collection import CelFiles
 from .summaries import doubled_ranks, log_values_by_rank, median_polish, without_background
 
 _WITHOUT_CDF = re.compile(r"-st(-|$)|^[HMR]TA-|^Clariom", re.IGNORECASE)
+_REVISION = re.compile(r"(?<=\d[a-z])v\d")  # HG_U95Av2 has the size of HG_U95A, and other probes.
 _LEAST_COHERENCE = 1.5  # The variance between sets over that within them, which chance makes 1
 
 
@@ -59,7 +60,7 @@ def _summarized(files: CelFiles, positions: Sequence[int], cdf: InputFile | None
 
     def correct(position: int, file: str, content: bytes) -> Floats:
         scan = read_cel(content, file)
-        if scan[1:3] != first[1:3] or _key(scan.chip) != _key(first.chip):
+        if scan[1:3] != first[1:3] or scan.chip.lower() != first.chip.lower():
             raise InputError(
                 f"The arrays are of different chips: {name} is {_chip_text(first)}, and {file} is "
                 f"{_chip_text(scan)}. Give one chip's arrays at a time."
@@ -121,8 +122,10 @@ def _fits(scan: Scan, layout: Layout) -> bool:
     """By size and name. The sets of a binary CDF with another file name must show in the scan."""
     if (scan.columns, scan.rows) != (layout.columns, layout.rows):
         return False
-    if _key(scan.chip) in _key(layout.chip or layout.file):
-        return True
+    if _key(scan.chip) in _key(name := layout.chip or layout.file):
+        return not scan.chip or _REVISION.findall(scan.chip.lower()) == _REVISION.findall(
+            name.lower()
+        )
     if layout.chip:
         return False
     sizes = layout.sizes.to_numpy()
@@ -134,7 +137,7 @@ def _fits(scan: Scan, layout: Layout) -> bool:
 
 def _key(chip: str) -> str:
     """As custom CDFs spell it: ``hugene10st`` for HuGene-1_0-st-v1."""
-    return re.sub(r"(?<=-st)-v\d$|[\W_]", "", chip.lower())
+    return re.sub(r"(?<=-st)-v\d$|[\W_]", "", _REVISION.sub("", chip.lower()))
 
 
 def _chip_text(it: Scan | Layout) -> str:
