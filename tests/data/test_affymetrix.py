@@ -101,6 +101,12 @@ def test_archives_and_folders_give_the_files_result(write, folder, cdf, packing)
         pd.testing.assert_frame_equal(gp.rma(source, packed_cdf).sort_index(), expected)
 
 
+def test_a_cel_file_whose_bytes_look_like_a_zips_end_is_still_read(folder, cdf):
+    expected = gp.rma(folder, cdf)
+    (folder / "S2.CEL").write_bytes(cel(2) + b"PK\5\6" + bytes(18))
+    pd.testing.assert_frame_equal(gp.rma(folder, cdf), expected)
+
+
 def test_an_archive_is_read_without_writing_a_file(write, cdf, tmp_path):
     archive = write("a.tar", tar({"../S0.CEL": cel(0), "deep/er/S1.CEL": cel(1)}))
     assert gp.rma(archive, cdf).index.tolist() == ["S0", "S1"]

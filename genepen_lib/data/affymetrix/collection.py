@@ -27,7 +27,7 @@ def is_raw(source: object) -> TypeGuard[InputFile]:
     if not isinstance(source, str | os.PathLike):
         return False
     path = local_path(source)
-    if zipfile.is_zipfile(path):
+    if _is_zip(path) and zipfile.is_zipfile(path):
         with _opened(path) as members:
             return bool(members)
     if path.is_dir():
@@ -78,6 +78,10 @@ def _is_tar(path: Path) -> bool:
     return path.name.lower().endswith(_TAR)
 
 
+def _is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip"
+
+
 @contextmanager
 def _opened(path: Path) -> Iterator[list[tuple[str, Any]]]:
     """The name of each CEL file in ``path``, and a function that opens it."""
@@ -94,7 +98,7 @@ def _opened(path: Path) -> Iterator[list[tuple[str, Any]]]:
                 if tar.fileobj.read(512) != bytes(512):  # tarfile takes a cut for the end.
                     raise EOFError
                 yield listed(members, tar.extractfile)
-        elif path.suffix.lower() == ".zip" or zipfile.is_zipfile(path):
+        elif _is_zip(path):
             with zipfile.ZipFile(path) as archive:
                 yield listed(((it, it) for it in archive.namelist()), archive.open)
         else:
