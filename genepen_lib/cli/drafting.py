@@ -51,13 +51,14 @@ def _cohort_names(sources: Sequence[InputFile]) -> list[str]:
 
 
 def _cohort_lines(source: InputFile, folder: Path) -> list[str]:
-    downloaded, path = is_download_name(source), find_file(source, or_folder=is_raw(source))
+    downloaded, raw = is_download_name(source), is_raw(source)
+    path = find_file(source, or_folder=raw)
 
     def written(file: Path) -> str:
         return quoted(os.path.relpath(file.resolve(), folder.resolve()))
 
     lines = [f"expression: {quoted(str(source)) if downloaded else written(path)}"]
-    if is_raw(source):
+    if raw:
         matrix, cdf = CelFiles(source).listing(), _beside(path, "", [".cdf"])
         about = f"{len(matrix.rows):,} raw arrays, for RMA."
         lines.append(f"cdf: {written(cdf) if cdf else UNDECIDED}  # The chip's CDF file")
@@ -82,7 +83,7 @@ def _cohort_lines(source: InputFile, folder: Path) -> list[str]:
     table = None if downloaded else _beside(path, rf"probe|\.chip$|^{matrix.platform}\b")
     if table:
         return [*lines, f"probes: {written(table)}"]
-    if is_raw(source):
+    if raw:
         return [*lines, "# probes: GPL570  # The chip's platform in GEO, or a file, to get genes"]
     return lines + _probe_lines(matrix, downloaded)
 

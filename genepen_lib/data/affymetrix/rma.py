@@ -123,9 +123,8 @@ def _fits(scan: Scan, layout: Layout) -> bool:
     if (scan.columns, scan.rows) != (layout.columns, layout.rows):
         return False
     if _key(scan.chip) in _key(name := layout.chip or layout.file):
-        return not scan.chip or _REVISION.findall(scan.chip.lower()) == _REVISION.findall(
-            name.lower()
-        )
+        revisions = [_REVISION.findall(it.lower()) for it in (scan.chip, name)]
+        return not scan.chip or revisions[0] == revisions[1]
     if layout.chip:
         return False
     sizes = layout.sizes.to_numpy()
