@@ -1,20 +1,21 @@
-"""The cross-validation report's findings, methods and tables, as a reader sees them."""
+"""The cross-validation report's findings and notices. It also offers its methods and tables."""
 
 from collections.abc import Iterator
 
-import networkx as nx
 import pandas as pd
 
-from ...data.study import Study
 from ...methods import CONNECTED, COVARIATES_ONLY, method_label
 from ...studies.comparison import Comparison
-from ...studies.fitting import settings_of
-from ...studies.gene_tables import MOST_GENES_DRAWN, subnetwork_graph
 from ...studies.nulls import NetworkNulls
-from ...wording import EFFECT_LABELS, counted, listed, with_interval, without_covariates
+from ...wording import counted, listed, without_covariates
 from . import nulls as of_nulls
 from . import outcomes as of_outcomes
 from . import signature as of_signature
+from .cross_validation_methods import methods as methods
+from .cross_validation_tables import featured_graphs as featured_graphs
+from .cross_validation_tables import readable_equal_size as readable_equal_size
+from .cross_validation_tables import readable_genes as readable_genes
+from .cross_validation_tables import readable_summary as readable_summary
 
 FEW_SAMPLES = 15  # In the smallest class, or events
 RECURRING = 0.5  # Share of the subsamples
@@ -269,168 +270,3 @@ def degree_sentences(comparison: Comparison, genes: pd.DataFrame) -> str:
     if drifting:
         text += f" Part of the connectivity of {listed(drifting)} may thus come from hubs."
     return text
-
-
-def methods(comparison: Comparison, subsamples: int, nulls: NetworkNulls | None = None) -> str:
-    """What was done, for a manuscript."""
-    study, models = comparison.study, comparison.models
-    labels = [method_label(method) for method in comparison.gene_methods]
-    tuned = [method for method in comparison.gene_methods if hasattr(models[method], "dual_gap_")]
-    sentences = [
-        f"{listed(labels)} {'was' if len(labels) == 1 else 'were'} evaluated on "
-        f"{len(study.y)} samples and {study.X.shape[1]:,} genes by nested, stratified "
-        f"{comparison.resampling.n_folds}-fold cross-validation "
-        f"({counted(comparison.resampling.repeats, 'repeat')}, seed {comparison.seed})"
-        + ("." if study.groups is None else ", with each patient's samples kept in one fold."),
-        "Imputation, standardisation, gene selection and tuning used the training fold only.",
-    ]
-    if tuned:
-        sentences += _tuning(comparison, tuned)
-    for method in (method for method in comparison.gene_methods if method not in tuned):
-        if size := getattr(models[method], "n_seeds", 0) or getattr(models[method], "n_genes", 0):
-            sentences.append(f"{method_label(method)} was given {counted(size, 'seed gene')}.")
-    if study.batch is not None:
-        sentences.append(
-            "Each batch was centred on its training samples, and had its own intercept in fitting "
-            "but not in scoring, so no accuracy owes anything to what the batch predicts."
-        )
-    sentences += [text for method, text in _ORIGINS.items() if method in models]
-    sentences += [
-        f"The {comparison.metric.label} was computed in each fold and averaged; its 95% interval "
-        f"spans those of the corrected resampled t (Nadeau & Bengio 2003) and of {_fixed(study)} "
-        "at half the sample size, a conservative choice of ours.",
-        "" if study.outcome.kind == "binary" else of_outcomes.methods(comparison.performance),
-        "Methods were compared fold by fold with the same t-test and Holm's adjustment, and at "
-        "equal numbers of genes by Nogueira's (2018) stability index.",
-    ]
-    if subsamples:
-        sentences.append(
-            f"Selection frequencies come from refitting them, at their tuned settings, on "
-            f"{subsamples + subsamples % 2} stratified halves of the study."
-        )
-    sentences.append(
-        f"False discovery rates come from {of_outcomes.gene_test(study)}, "
-        + ("" if study.factors is None else f"adjusted for {listed(study.factors.columns)}, ")
-        + "with the Benjamini–Hochberg adjustment."
-    )
-    return " ".join(filter(None, [*sentences, of_nulls.methods(nulls) if nulls else ""]))
-
-
-def _fixed(study: Study) -> str:
-    """The interval for a fixed model."""
-    return "Fisher's z" if study.outcome.kind == "continuous" else "Newcombe's (2006) score method"
-
-
-def _tuning(comparison: Comparison, tuned: list[str]) -> Iterator[str]:
-    settings = {method: settings_of(comparison.models[method]) for method in tuned}
-    yield (
-        f"Tuning used an inner {comparison.inner_folds}-fold cross-validation, scored by deviance"
-        + " (by separation for Connected GenePEN)" * (CONNECTED in tuned)
-        + "."
-    )
-    sharing: dict[str, list[str]] = {}  # The signature may have settings of its own.
-    for method, given in settings.items():
-        for clause, applies in (
-            ("followed the one-standard-error rule", given.get("rule") == "1se"),
-            (f"kept to at most {given.get('max_genes')} genes", given.get("max_genes")),
-            ("gave the classes equal total weight", given.get("class_weight")),
-        ):
-            if applies:
-                sharing.setdefault(clause, []).append(method_label(method))
-    for clause, labels in sharing.items():
-        yield f"{'Tuned models' if len(labels) == len(tuned) else listed(labels)} {clause}."
-    if covariates := settings[tuned[0]].get("covariates"):
-        yield f"Covariates ({listed(covariates)}) were not penalised."
-    gap = max(fit.dual_gap for method in tuned for fit in comparison.results[method])
-    yield (
-        f"The largest duality gap of a tuned model was {gap:.1e}. Final models were tuned and "
-        "fitted on all samples, and their weights rescaled by the tuning folds' held-out scores to "
-        "calibrate the predictions, a step of ours."
-    )
-
-
-_ORIGINS = {
-    "genepen": "GenePEN's objective was solved as printed by Vlassis & Glaab (2015).",
-    CONNECTED: "Connected GenePEN is genepen's own extension; its search is a heuristic.",
-    "correlation_pen": "Correlation PEN (after Lorbert et al. 2010) used squared correlations.",
-    "graph_pen": "Graph PEN (after Lorbert & Ramadge 2013) used genepen's own penalty matrix.",
-    "network_lasso": "The network lasso is Li & Li's (2008).",
-}
-
-
-def featured_graphs(comparison: Comparison, genes: pd.DataFrame) -> dict[str, nx.Graph]:
-    """The panels of the main figure by title. A very large model shows its largest weights."""
-    graphs: dict[str, nx.Graph] = {}
-    for method in comparison.featured_methods:
-        chosen, title = genes[genes["method"] == method], method_label(method)
-        if comparison.has_signature:
-            title += " (for comparison)" if graphs else " (the signature)"
-        if len(chosen) > MOST_GENES_DRAWN:
-            title += f": the {MOST_GENES_DRAWN} largest of {len(chosen):,} weights"
-        graphs[title] = subnetwork_graph(chosen.head(MOST_GENES_DRAWN), comparison.study.network)
-    return graphs
-
-
-def readable_summary(comparison: Comparison) -> pd.DataFrame:
-    """``summary``, with each method's paired difference from the first."""
-    summary, reference = comparison.summary.set_index("method"), comparison.gene_methods[0]
-    pairs, metric = comparison.differences, comparison.metric
-    pairs = pairs[pairs["reference"] == reference].set_index("method")
-    gaps = with_interval(pairs[[f"{metric.name}_difference", "low", "high"]], "+z.2f")
-    columns = {
-        f"{metric.label} (95% interval)": with_interval(summary[metric.columns], "z.2f"),
-        f"Against {method_label(reference)}": gaps,
-        "Genes": summary["n_genes"].round(),
-        "Largest component": _percent(summary["lcc_share"]),
-        "Final genes": summary["final_n_genes"],
-    }
-    return _labelled(columns, summary.index)
-
-
-def readable_equal_size(comparison: Comparison) -> pd.DataFrame:
-    """``equal_size``, with shares as percentages."""
-    table = comparison.equal_size.set_index("method")
-    columns = {
-        "Genes": table["n_genes"].astype(str) + table["cut"].map({True: " (cut)", False: ""}),
-        comparison.metric.label: table[comparison.metric.name].map("{:z.2f}".format),
-        "Largest component": _percent(table["lcc_share"]),
-        "Median degree": table["median_degree"].astype(float).round(),
-        "Stability": table["stability"].map("{:z.2f}".format),
-    }
-    return _labelled(columns, table.index)
-
-
-def readable_genes(genes: pd.DataFrame) -> pd.DataFrame:
-    """One method's rows of the gene table, without the columns that say nothing about them."""
-    headings = {
-        "gene": "Gene",
-        "class": "Class",
-        "standardised_weight": "Weight per SD",
-        **EFFECT_LABELS,
-        "fdr": "FDR",
-        "frequency": "Selection frequency",
-        "component": "Component",
-        "degree": "Degree",
-        "link": "Link only",
-        "planted": "Planted",
-    }
-    table = genes.filter(headings)
-    if "frequency" in table:
-        table = table.assign(frequency=_percent(table["frequency"]))
-    # An isolated gene's number would say nothing.
-    table = table.assign(component=table["component"].where(table["component"].duplicated(False)))
-    unused = {
-        "component": "degree" not in table,
-        "link": not table["link"].any(),
-        "standardised_weight": table["standardised_weight"].isna().all(),
-    }
-    return table.drop(columns=[name for name in unused if unused[name]]).rename(columns=headings)
-
-
-def _labelled(columns: dict[str, pd.Series], methods: pd.Index) -> pd.DataFrame:
-    table = pd.DataFrame(columns, index=methods).dropna(axis="columns", how="all")
-    return table.rename(index=method_label).rename_axis("Method").reset_index()
-
-
-def _percent(shares: pd.Series) -> pd.Series:
-    return shares.map("{:.0%}".format, na_action="ignore")
