@@ -1,4 +1,4 @@
-"""What every model here shares: input checks, gene names, weights and prediction."""
+"""What every model here shares: taking its input, gene names and prediction."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,31 +8,33 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, log_expit
-from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, clone, is_classifier
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils import (
     Tags,
-    assert_all_finite,
     check_array,
     check_consistent_length,
     estimator_html_repr,
 )
 from sklearn.utils.class_weight import compute_class_weight
-from sklearn.utils.multiclass import type_of_target
-from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 import genepen_lib as gp
 
-from ..arrays import Floats, Indices
-from ..data.missing import imputed
-from ..data.outcome import Continuous, Outcome, Survival, TwoClasses, survival_values
+from ..arrays import Floats
+from ..data.outcome import Outcome, TwoClasses
 from ..data.samples.batches import batch_indicators, centre_batches
 from ..data.samples.covariates import CovariateEncoder
 from ..errors import InputError, examples, suggestion
-from ..stats.metrics import ACCURACIES
 from ..summary import Summary
 from ..wording import counted
 from .documentation import with_inherited_entries
-from .weights import weight_series
+from .input_checks import (
+    are_names,
+    check_same_samples,
+    encode_classes,
+    frame_values,
+    refuse_repeats,
+)
 
 
 @dataclass(frozen=True)
@@ -134,7 +136,7 @@ class GeneEstimator(BaseEstimator):
             raise InputError(
                 f"{type(self).__name__} requires y to be passed, but the target y is None."
             )
-        _check_same_samples(X, y)
+        check_same_samples(X, y)
         values, genes, covariates = self._split_columns(X)
         self.genes_ = genes
         self._remember_columns(X, values.shape[1] + covariates.shape[1])
@@ -159,7 +161,7 @@ class GeneEstimator(BaseEstimator):
         """
         check_is_fitted(self, "covariate_encoder_")
         if not (isinstance(X, pd.DataFrame) and X.columns.equals(self._columns)):
-            if _are_names(self._columns) and _are_names(getattr(X, "columns", None)):
+            if are_names(self._columns) and are_names(getattr(X, "columns", None)):
                 used = getattr(self, "selected_genes_", self.genes_) if used is None else used
                 X = self._widened(X, used)
             elif not isinstance(X, pd.DataFrame):
@@ -179,7 +181,7 @@ class GeneEstimator(BaseEstimator):
         if len(absent := needed[~needed.isin(X.columns)]):
             raise InputError(f"X lacks columns that the model needs: {examples(absent)}.")
         X = X.loc[:, X.columns.isin(needed)]
-        _refuse_repeats(X.columns)
+        refuse_repeats(X.columns)
         return X.reindex(columns=columns)
 
     def _split_columns(self, X: Any) -> tuple[Floats, pd.Index, pd.DataFrame]:
@@ -196,7 +198,7 @@ class GeneEstimator(BaseEstimator):
             covariates, X = X[wanted], X.drop(columns=wanted)
         if isinstance(X, pd.DataFrame):
             # scikit-learn inspects a DataFrame column by column, which takes longer than a fit.
-            genes, X = X.columns, _frame_values(X)
+            genes, X = X.columns, frame_values(X)
         values = check_array(
             X, dtype=np.float64, ensure_all_finite="allow-nan", estimator=self, input_name="X"
         )
@@ -266,139 +268,3 @@ class GeneClassifier(ClassifierMixin, GeneEstimator):
     def predict_log_proba(self, X: Any) -> Floats:
         """The logarithm of ``predict_proba``."""
         return log_expit(np.outer(self.decision_function(X), [-1, 1]))
-
-
-class LinearGeneModel(GeneEstimator):
-    """One score that is linear in expression, on the input's scale; or one for each class.
-
-    Attributes
-    ----------
-    coef_, intercept_ : the genes' weights and the constant, shaped as in scikit-learn.
-    weights_ : those that are not 0, as a Series by gene; with several classes, by class and gene.
-    """
-
-    @property
-    def weights_(self) -> pd.Series:
-        return weight_series(np.atleast_2d(self.coef_), self.genes_, getattr(self, "classes_", ()))
-
-    def _scores(self, X: Any) -> Floats:
-        values, covariates = self._new_data(X)
-        scores = self._gene_scores(values) + self.intercept_
-        return scores + covariates @ self._covariate_coef.T if covariates.shape[1] else scores
-
-    def _gene_scores(self, values: Floats) -> Floats:
-        weights = np.atleast_2d(self.coef_)
-        used = np.flatnonzero(weights.any(axis=0))
-        scores = imputed(values[:, used], self.gene_means_[used]) @ weights[:, used].T
-        return scores if len(weights) > 1 else scores[:, 0]
-
-    def _set_weights(self, weights: Floats, intercepts: Any) -> None:
-        """From scores × genes, and each score's constant."""
-        self.coef_: Any = np.atleast_2d(weights)
-        self.intercept_: Any = np.atleast_1d(intercepts)
-        self.selected_genes_ = self.genes_[self.coef_.any(axis=0)]
-        if not is_classifier(self):
-            self.coef_, self.intercept_ = self.coef_[0], float(self.intercept_[0])
-
-    def _keep_largest(self, n_genes: int | None) -> None:
-        """Hold all other genes at their means. Weights are compared as the penalty sees them."""
-        weights = np.array(self.coef_, ndmin=2)
-        sizes = np.abs(weights).max(axis=0) * self.gene_scales_
-        dropped = np.argsort(-sizes, kind="stable")[n_genes or len(sizes) :]
-        intercepts = self.intercept_ + weights[:, dropped] @ self.gene_means_[dropped]
-        weights[:, dropped] = 0
-        self._set_weights(weights, intercepts)
-
-
-class LinearGeneClassifier(GeneClassifier, LinearGeneModel):
-    """Log odds that are linear in expression."""
-
-    def decision_function(self, X: Any) -> Floats:
-        """The log odds of ``classes_[1]``."""
-        return self._scores(X)
-
-
-class LinearGeneRegressor(RegressorMixin, LinearGeneModel):
-    """A number that is linear in expression."""
-
-    def predict(self, X: Any) -> Floats:
-        """The predicted value of each sample."""
-        return self._scores(X)
-
-    def _read_outcome(self, y: Any, groups: Any, batch: Any) -> Outcome:
-        y = check_array(column_or_1d(y, warn=True), ensure_2d=False, dtype=float, input_name="y")
-        if np.ptp(y) == 0:
-            raise InputError(f"y has the one value {y[0]:g}, in {len(y)} sample(s).")
-        return Continuous.build(y, groups, batch)
-
-
-class LinearGeneRisk(LinearGeneModel):
-    """A log hazard that is linear in expression."""
-
-    def predict(self, X: Any) -> Floats:
-        """Each sample's log hazard ratio to the average training sample. High means early."""
-        return self._scores(X)
-
-    def score(self, X: Any, y: Any) -> float:
-        """Harrell's C of the predictions."""
-        outcome = Survival.build(survival_values(y), None, None)
-        return float(ACCURACIES["survival"].score(outcome, self.predict(X))[0])
-
-    def _read_outcome(self, y: Any, groups: Any, batch: Any) -> Outcome:
-        outcome = Survival.build(survival_values(y), groups, batch)
-        if not outcome.is_informative:
-            raise InputError("y has too few events: none is outlasted by another sample.")
-        return outcome
-
-
-def encode_classes(y: Any) -> tuple[NDArray, Indices]:
-    """The classes, sorted or as a Categorical has them, and each label's position among them."""
-    if isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
-        classes, labels = pd.Categorical(y).categories.to_numpy(), pd.Categorical(y).codes
-        assert_all_finite(np.where(labels < 0, np.nan, 0), input_name="y")
-    else:
-        y = np.asarray(y) if isinstance(y, pd.Series) else y
-        if not (isinstance(y, np.ndarray) and y.ndim == 1 and y.dtype.kind in "biu"):
-            y = column_or_1d(y, warn=True)  # Whole numbers need none of these slow checks.
-            assert_all_finite(y, input_name="y")
-            if type_of_target(y, input_name="y", raise_unknown=True) == "continuous":
-                raise InputError(f"y must hold classes, but is continuous: {examples(y, 3)}.")
-        classes, labels = np.unique(y, return_inverse=True)
-    if np.ptp(labels) == 0:
-        raise InputError(
-            f"y holds only one class, {examples(classes[labels[:1]])}; two are needed."
-        )
-    return classes, labels.astype(np.intp)
-
-
-def _are_names(columns: object) -> bool:
-    """Not so the numbers from 0, which a DataFrame gets by default."""
-    return isinstance(columns, pd.Index) and not columns.equals(pd.RangeIndex(len(columns)))
-
-
-def _refuse_repeats(columns: pd.Index) -> None:
-    if not columns.is_unique:
-        raise InputError(f"X has repeated columns: {examples(columns[columns.duplicated()])}.")
-
-
-def _frame_values(X: pd.DataFrame) -> NDArray:
-    _refuse_repeats(X.columns)
-    values = X.to_numpy()
-    if values.dtype != object:
-        return values
-    try:
-        return np.where(pd.isna(values), np.nan, values).astype(np.float64)
-    except ValueError:
-        raise InputError(
-            f"These columns of X are not numeric: {examples(X.select_dtypes(exclude='number'))}. "
-            "Drop them, or name them in `covariates`."
-        ) from None
-
-
-def _check_same_samples(X: Any, y: Any) -> None:
-    """Refuse labels that name the samples of X in another order."""
-    if not (isinstance(X, pd.DataFrame) and isinstance(y, pd.Series | pd.DataFrame)):
-        return
-    is_named = X.index.inferred_type == "string"
-    if is_named and not X.index.equals(y.index) and set(X.index) == set(y.index):
-        raise InputError("X and y name the same samples in different orders: use y.loc[X.index].")

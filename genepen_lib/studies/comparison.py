@@ -14,7 +14,7 @@ import genepen_lib as gp
 
 from ..data.study import Study
 from ..methods import COVARIATES_ONLY, method_label
-from ..models.base import LinearGeneModel
+from ..models.linear import LinearGeneModel
 from ..models.resampling import Resampling
 from ..stats.connectivity import largest_component_share
 from ..stats.error_rates import CROSS_VALIDATED

@@ -2,7 +2,8 @@
 
 from sklearn.utils.metaestimators import available_if
 
-from ..base import GeneClassifier, LinearGeneClassifier
+from ..base import GeneClassifier
+from ..linear import LinearGeneClassifier
 from .seed_rules import NearestRule, QuadraticRule, TreeRule, diagonal_lda, linear_svm
 from .top_genes import TopGenesClassifier
 

@@ -18,7 +18,8 @@ from ...data.missing import imputed, observed_means
 from ...data.networks.alignment import aligned_adjacency
 from ...errors import InputError, SeparationWarning, examples
 from ...stats.seed_modules import Module, SeedSearch, Similarity, Statistic
-from ..base import Floats, GeneEstimator, LinearGeneClassifier
+from ..base import Floats, GeneEstimator
+from ..linear import LinearGeneClassifier
 from .module_rules import Covariance, ModuleRules
 from .top_genes import adopt_linear_rule
 

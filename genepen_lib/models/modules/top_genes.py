@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from ...checks import check_count
 from ...data.missing import imputed, observed_means
 from ...stats.seed_modules import SeedSearch, Statistic
-from ..base import Floats, GeneClassifier, LinearGeneClassifier
+from ..base import Floats, GeneClassifier
+from ..linear import LinearGeneClassifier
 from .seed_rules import LinearRule, Rule
 
 

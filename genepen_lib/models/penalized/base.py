@@ -17,7 +17,8 @@ from ...parallel import one_thread
 from ...solvers.glm.design import Design
 from ...solvers.glm.path import PathSolution, Start, solve_path
 from ...solvers.glm.quadratic import Penalty
-from ..base import Floats, LinearGeneClassifier, LinearGeneModel, TrainingData
+from ..base import Floats, TrainingData
+from ..linear import LinearGeneClassifier, LinearGeneModel
 from .path import Problem, RegularizationPath
 
 PenaltyMaker = Callable[[Design], Penalty]

@@ -17,7 +17,8 @@ from ...solvers.glm.path import solve_path
 from ...solvers.glm.penalties import elastic_net_penalty
 from ...stats.error_rates import CROSS_VALIDATED
 from ...stats.gene_scores import effective_sample_size
-from ..base import Floats, LinearGeneModel, TrainingData
+from ..base import Floats, TrainingData
+from ..linear import LinearGeneModel
 from ..resampling import Split
 from .path import Problem
 

@@ -11,7 +11,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from ...data.outcome import Outcome, SeveralClasses
 from ...stats.class_probabilities import log_probabilities
-from ..base import Floats, LinearGeneModel, encode_classes
+from ..base import Floats
+from ..input_checks import encode_classes
+from ..linear import LinearGeneModel
 from .connected import TunedConnectedModel
 from .subnetwork_problem import MOST_GENES
 

@@ -5,7 +5,8 @@ from typing import Any
 
 from ...checks import check_choice
 from ...errors import InputError
-from ..base import LinearGeneRegressor, LinearGeneRisk, TrainingData
+from ..base import TrainingData
+from ..linear import LinearGeneRegressor, LinearGeneRisk
 from .base import OneAlphaModel, PenalizedModel, PenaltyMaker
 from .connected import TunedConnectedModel
 from .elastic_nets import LogisticElasticNet, LogisticLasso, NetworkLasso

@@ -38,7 +38,7 @@ def signature_section(document: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _is_linear(method: object) -> bool:
-    from ...models.base import LinearGeneModel  # Slow to load, and most commands need none
+    from ...models.linear import LinearGeneModel  # Slow to load, and most commands need none
 
     estimator = find_method(str(method)).estimator_class
     return isinstance(estimator, type) and issubclass(estimator, LinearGeneModel)
