@@ -21,6 +21,7 @@ Vector = Annotated[NDArray[np.float64], types.float64[::1]]
 Matrix = Annotated[NDArray[np.float64], types.float64[:, ::1]]
 Vector32 = Annotated[NDArray[np.float32], types.float32[::1]]
 Matrix32 = Annotated[NDArray[np.float32], types.float32[:, ::1]]
+Codes = Annotated[NDArray[np.int16], types.int16[:, ::1]]
 Indices = Annotated[NDArray[np.int64], types.int64[::1]]
 
 # Sums may be reordered, which lets them use vector instructions. NaN and inf keep their meaning.
@@ -57,14 +58,26 @@ class _RecordType(types.StructRef):
     pass
 
 
+class _Handle(structref.StructRefProxy):
+    """A record that Python holds between two calls. A copy for another process is None."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(None), ()
+
+
+structref.define_boxing(_RecordType, _Handle)
+_RECORDS: dict[type, _RecordType] = {}
+
+
+def _numba_type(kind: Any) -> Any:
+    return get_args(kind)[1] if get_args(kind) else _RECORDS.get(kind) or from_dtype(np.dtype(kind))
+
+
 def record(cls: Class) -> Class:
     """Let compiled code make ``cls()``, with the annotated fields unset. Cacheable, unlike a
     jitclass."""
-    fields = [
-        (name, get_args(kind)[1] if get_args(kind) else from_dtype(np.dtype(kind)))
-        for name, kind in cls.__annotations__.items()
-    ]
-    numba_type = _RecordType(fields)
+    fields = [(name, _numba_type(kind)) for name, kind in cls.__annotations__.items()]
+    numba_type = _RECORDS[cls] = _RecordType(fields)
     overload(cls)(lambda: lambda: structref.new(numba_type))  # type: ignore[call-arg]
     return cls
 

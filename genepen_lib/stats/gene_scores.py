@@ -57,7 +57,7 @@ def score_genes(design: Design, outcome: Outcome, n_samples: float | None = None
     """Adjusted for the design's covariates, and within the patients who have both classes.
 
     ``outcome`` is that of the design's samples, and ``n_samples`` their ``effective_sample_size``,
-    by default that of relative weights. The design's ``directions`` are used up.
+    by default that of relative weights.
     """
     weights = design.loss.weights
     root = np.sqrt(weights / weights.mean())
@@ -69,17 +69,17 @@ def score_genes(design: Design, outcome: Outcome, n_samples: float | None = None
     contrast = root * outcome.contrast
     contrast -= nuisance @ (nuisance.T @ contrast)
     if contrast @ contrast < 1e-10:  # The covariates determine the class.
-        return GeneScores(np.zeros(len(design.means)), np.zeros_like(design.directions), 1.0)
+        return GeneScores(np.zeros(len(design.means)), np.zeros_like(design.codes, np.float32), 1.0)
     basis = np.c_[contrast / np.linalg.norm(contrast), nuisance].astype(np.float32)
     freedom = max((n_samples or 1 / (weights @ weights)) - basis.shape[1], 1.0)
 
-    residuals = design.directions
-    residuals *= root.astype(np.float32)
+    residuals = design.codes * root.astype(np.float32)
     fitted = residuals @ basis
     _subtract_product(residuals, fitted, basis.T)
     effects = fitted[:, 0].astype(np.float64)
     squares = _row_products(residuals, residuals)
-    scales = np.sqrt(squares + _RESIDUAL_FLOOR * effects**2 + 1e-9)
+    # A gene that the covariates explain leaves only its codes' rounding, of 1/12 a sample.
+    scales = np.sqrt(squares + _RESIDUAL_FLOOR * effects**2 + len(root))
     effects /= scales
     residuals /= scales[:, None].astype(np.float32)
     consistency = _consistency(effects, residuals, basis, outcome.strata, freedom)

@@ -205,7 +205,8 @@ class _Deviance(Metric):
     name = "deviance"
 
     def losses(self, y: NDArray, scores: NDArray) -> NDArray:
-        return 2 * np.logaddexp(0, np.where(y == 1, -scores.T, scores.T).T)
+        errors = np.where(y == 1, -scores.T, scores.T).T
+        return 2 * (errors.clip(0) + np.log1p(np.exp(-np.abs(errors))))  # Faster than logaddexp
 
 
 class _SquaredError(_Deviance):

@@ -91,6 +91,17 @@ def test_certificate_holds_where_most_genes_are_screened_out_or_many_selected(na
         assert certified_gap(*point) <= gap + 1e-10 <= 1.01e-8
 
 
+@pytest.mark.parametrize("name", ["genepen", "lasso"])
+def test_certificate_holds_with_many_samples_and_genes_that_one_outlier_dominates(name):
+    rng = np.random.default_rng(7)
+    X, y = random_data(rng, 2500, 300, "plain")
+    X[:, 100:200] = np.sign(X[:, 100:200])  # The largest sums of rounded values
+    X[:, 199] = 2 * y - 1 + 0.01 * rng.normal(size=len(y))
+    X[rng.integers(len(y), size=100), np.arange(100)] = 1e4
+    for point, gap in solutions(name, X, y, random_graph(rng, 300, "hubs"), n_alphas=30):
+        assert certified_gap(*point) <= gap + 1e-10 <= 1.01e-8
+
+
 @pytest.mark.parametrize("name", METHODS)
 def test_stopping_short_warns_with_a_gap_that_is_still_a_bound(name):
     rng = np.random.default_rng(2)

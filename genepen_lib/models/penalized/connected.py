@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from typing import Any, Self
 
@@ -17,7 +17,7 @@ from ..base import Floats, TrainingData
 from .base import LogisticModel, NetworkModel
 from .path import Problem
 from .subnetwork_problem import ScoredSamples, SubnetworkProblem
-from .tuning import TunedModel
+from .tuning import TunedModel, training_weights
 
 _TUNING_SWEEPS = 2  # The folds only tune and calibrate, which a rough support does as well.
 
@@ -143,7 +143,9 @@ class TunedConnectedModel(TunedModel, _ConnectedModel):
                 scores[:, i, :, j] = path.scores(data.X, data.covariates)
             return scores.reshape(len(data.y), -1)
 
-        search = self._search(data, self._resampling(data), len(settings), fit_fold)
+        resampling = self._resampling(data)
+        fits = [partial(fit_fold, it) for it in training_weights(data, resampling)]
+        search = self._search(data, resampling, len(settings), fits)
         first = search.plainest(len(sizes))
         chosen = search.choose(self.scoring, self.rule, first, first + len(sizes))
         self.n_components_, alpha, self.n_genes_ = settings[chosen]

@@ -142,7 +142,7 @@ class Problem:
     def grid(self, n_alphas: int, min_ratio: float | None) -> Floats:
         """Values of α, evenly spaced on a log scale, from where the first genes matter."""
         if min_ratio is None:
-            n_genes, n_samples = self.design.directions.shape
+            n_genes, n_samples = self.design.codes.shape
             # With a lasso term this is glmnet's rule.
             min_ratio = 1e-5 if self.penalty.l1 == 0 else 1e-2 if n_samples < n_genes else 1e-4
         largest, self.start = largest_alpha(self.design, self.penalty)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from copy import copy
-from dataclasses import KW_ONLY
+from dataclasses import KW_ONLY, replace
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,14 +12,14 @@ from numpy.typing import ArrayLike
 from sklearn.base import clone
 
 from ...checks import check_count
-from ...solvers.glm.path import PathSolution
 from ..base import Floats, TrainingData
 from .base import LogisticModel, alpha_grid
 from .path import Problem, RegularizationPath
-from .tuning import STAGE, Search, TunedModel
+from .stages import GrowingPath
+from .tuning import STAGE, Search, TunedModel, training_weights
 
 _FIRST_STAGE = 200  # Genes. With fewer samples than this, the whole grid costs little.
-_SMALL = 2**25  # Bytes of X, up to which each fold keeps its copy between stages
+_SMALL = 2**25  # Bytes of X, up to which each fold keeps its solver's state between stages
 
 
 class TunedPathModel(TunedModel):
@@ -65,57 +66,37 @@ class TunedPathModel(TunedModel):
     def _follow_path(self, data: TrainingData) -> tuple[RegularizationPath, Search]:
         """Take all samples and the folds along the grid together, stage by stage."""
         make_penalty, resampling = self._penalty_maker(data), self._resampling(data)
-        problems: dict[bytes, Problem] = {}
-        solved: dict[bytes, PathSolution] = {}
-        scored: dict[bytes, Floats] = {}
-
-        def pose(weights: Floats) -> Problem:
-            key = weights.tobytes()
-            problems[key] = problems.get(key) or Problem(
-                data, weights, self.standardize, make_penalty
-            )
-            return problems[key]
-
-        def go_on(weights: Floats, alphas: Floats, **options: Any) -> tuple[Problem, PathSolution]:
-            key, problem = weights.tobytes(), pose(weights)
-            if not (in_stages and data.X.nbytes < _SMALL):
-                problems.pop(key, None)
-            if (before := solved.get(key)) is None:
-                solved[key] = self._solve(problem, alphas, **options)
-            elif len(rest := alphas[len(before.alphas) :]):
-                more = self._solve(problem, rest, start=before.last_point(), **options)
-                solved[key] = before + more
-            return problem, solved[key]
+        in_stages = self.alphas is None and np.count_nonzero(data.weights) > _FIRST_STAGE
+        if is_kept := bool(in_stages) and data.X.nbytes < _SMALL:
+            data = replace(data, X=np.asfortranarray(data.X))  # Each stage reads it gene by gene.
+        pose = partial(Problem, data, standardize=self.standardize, make_penalty=make_penalty)
+        whole, *folds = (
+            GrowingPath(self, partial(pose, weights), is_kept)
+            for weights in [data.weights, *training_weights(data, resampling)]
+        )
 
         def path_to(n_genes: int | None, alphas: Floats) -> RegularizationPath:
             limits = n_genes, self.max_genes and self.max_genes + 1
             enough = min(filter(None, limits), default=None)
-            problem, solution = go_on(data.weights, alphas, enough_genes=enough)
+            problem, solution = whole.extend(alphas, enough_genes=enough)
             kept = self._capped(solution)
             self._stopped_early = kept is solution and len(kept.alphas) < len(grid)
             return problem.on_input_scale(kept, copy(self))
 
-        def fit_fold(weights: Floats) -> Floats:
-            # A fold is only scored, so a gap relative to the variance of y is enough.
-            problem, solution = go_on(weights, path.alphas, tol=self.tol)
-            before = scored.get(weights.tobytes(), np.empty((len(weights), 0)))
-            more = problem.on_input_scale(solution[before.shape[1] : len(path.alphas)], self)
-            scores = np.hstack([before, more.scores(data.X, data.covariates)])
-            scored[weights.tobytes()] = scores
-            return scores
-
-        grid = alpha_grid(pose(data.weights), self.alphas, self.n_alphas, self.alpha_min_ratio)
-        in_stages = self.alphas is None and np.count_nonzero(data.weights) > _FIRST_STAGE
+        grid = alpha_grid(whole.problem, self.alphas, self.n_alphas, self.alpha_min_ratio)
         path = path_to(max(_FIRST_STAGE, self.n_genes or 0) if in_stages else None, grid)
-        if self._stopped_early and path.alphas[-1] < STAGE * grid[-1]:  # Too near the end to look
+        last_look = STAGE * grid[-1]  # Past this α, an early end would save too little.
+        if self._stopped_early and path.alphas[-1] < last_look:
             path = path_to(None, grid)
         while True:
-            search = self._search(data, resampling, len(path.alphas), fit_fold)
+            fits = [partial(fold.scores, path.alphas, data) for fold in folds]
+            search = self._search(data, resampling, len(path.alphas), fits)
             if not self._stopped_early or self.n_genes:
                 return path, search
             if (end := search.next_alpha(self.scoring, path.alphas)) is None:
                 return path, search
-            path = path_to(None, grid[: 1 + np.count_nonzero(grid > end)])
+            stage = grid[: 1 + np.count_nonzero(grid > end)]
+            path = path_to(None, grid if stage[-1] < last_look else stage)
 
     def at_size(self, n_genes: int, refit: Callable[[Self], Self]) -> Self:
         """As with ``n_genes``, but not calibrated. ``is_cut_`` marks one that was far larger."""

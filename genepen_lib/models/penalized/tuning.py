@@ -1,17 +1,19 @@
 """Choose among candidate models by cross-validation, and calibrate the chosen one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass
+from operator import call
 from typing import Any, Self
 
 import numpy as np
 
 from ...checks import check_choice
 from ...errors import InputError
+from ...parallel import run_tasks
 from ...stats.metrics import ACCURACIES, DEVIANCES
 from ...stats.separation import separation, separation_gain
 from ..base import Floats, TrainingData
-from ..resampling import Resampling, Rows, Seed
+from ..resampling import Resampling, Seed
 from .base import PenalizedModel
 from .calibration import calibrate
 
@@ -113,22 +115,12 @@ class TunedModel(PenalizedModel):
         data: TrainingData,
         resampling: Resampling,
         n_candidates: int,
-        fit_candidates: Callable[[Floats], Floats],
+        fits: Sequence[Callable[[], Floats]],
     ) -> Search:
-        """``fit_candidates`` takes a fold's sample weights, and gives its scores."""
+        """Each of the ``fits`` gives one fold's scores."""
         if not resampling.splits and (n_candidates > 1 or self.calibrate):
             raise InputError("cv gives no folds to tune on.")
-
-        def fit_fold(train: Rows, _: Rows) -> Floats:
-            # The solver skips samples without weight, so X need not be copied.
-            weights = data.weights * np.bincount(train, minlength=len(data.y))
-            if not data.outcome[weights > 0].pooled.is_informative:
-                raise InputError(
-                    "A training fold of cv holds only one class or value, or no event."
-                )
-            return fit_candidates(weights)
-
-        scores = resampling.run(fit_fold, n_jobs=self.n_jobs, prefer="threads")
+        scores = run_tasks(call, fits, n_jobs=self.n_jobs, prefer="threads")
         summary: Summary = {}
         results: Summary = {}
         for metric in ACCURACIES[data.outcome.kind], DEVIANCES[data.outcome.kind]:
@@ -157,6 +149,14 @@ class TunedModel(PenalizedModel):
         self.calibration_factor_ = 1.0
         if self.calibrate:
             self.calibration_factor_ = calibrate(self, data, search.resampling.splits, scores)
+
+
+def training_weights(data: TrainingData, resampling: Resampling) -> list[Floats]:
+    """Each fold's. The solver skips samples without weight, so X need not be copied."""
+    by_fold = [data.weights * np.bincount(it, minlength=len(data.y)) for it, _ in resampling.splits]
+    if not all(data.outcome[it > 0].pooled.is_informative for it in by_fold):
+        raise InputError("A training fold of cv holds only one class or value, or no event.")
+    return by_fold
 
 
 def choose(

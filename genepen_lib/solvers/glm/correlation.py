@@ -4,11 +4,14 @@ For genes x at unit variance and sample weights s, (Rv)_j = Σ_k v_k (Σ_i s_i x
 quadratic form x_jᵀ C x_j, where the moments C are Σ_k v_k (s x_k)(s x_k)ᵀ.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ..compiled import Indices, Matrix, Vector, kernel
 from .design import Design
+from .references import SINGLE_PRECISION
 
 _GENES_PER_BATCH = 256
 
@@ -44,23 +47,25 @@ def quadratic_forms(rows: NDArray, moments: NDArray, out: Vector) -> None:
 
 
 @kernel
-def rough_products(design: Design, moments: Matrix, total: float, genes: Indices) -> Vector:
-    """These genes' entries of Rv in single precision, given v's ``moments`` and ``total``."""
+def bound_products(design: Design, moments: Matrix, total: float, genes: Indices) -> Vector:
+    """Upper bounds on these genes' entries of Rv, given v's ``moments`` and ``total``."""
     n_samples = len(moments)
     single = np.empty((n_samples, n_samples), dtype=np.float32)
     for row in range(n_samples):
         for i in range(n_samples):
             single[row, i] = moments[row, i] / total
-    out, directions = np.empty(len(genes)), design.directions
-    lengths, deviations = design.lengths, design.deviations
+    out, codes = np.empty(len(genes)), design.codes
+    quanta, deviations = design.quanta, design.deviations
     for first in range(0, len(genes), _GENES_PER_BATCH):
         rows = np.empty((min(_GENES_PER_BATCH, len(genes) - first), n_samples), dtype=np.float32)
         for row in range(len(rows)):
             gene = genes[first + row]
             for i in range(n_samples):
-                rows[row, i] = directions[gene, i]
+                rows[row, i] = codes[gene, i]
         quadratic_forms(rows, single, out[first:])
     for position, gene in enumerate(genes):
-        scale = lengths[gene] ** 2 * inverse_variance(deviations[gene])
-        out[position] *= total * scale
+        square = quanta[gene] ** 2 * inverse_variance(deviations[gene])
+        # Rounding moves a gene at unit variance by half a quantum at most.
+        error = math.sqrt(square) + square + SINGLE_PRECISION * (2 * n_samples + 8)
+        out[position] = total * (out[position] * square + error)
     return out

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import Indices, Matrix, Matrix32, Vector, entry_point, kernel
+from ..compiled import Codes, Indices, Matrix, Vector, entry_point, kernel
 from .loss import COX, LOGISTIC, Loss, make_loss
 
-_GENES_PER_TILE = 32
+_TILE_VALUES = 2**15
+LARGEST_CODE = 32767
 _CONSTANT = 1e-12  # A column that varies less than this share of its mean is constant.
 
 
@@ -25,9 +26,11 @@ class Design(NamedTuple):
     means: Vector
     scales: Vector
     deviations: Vector  # Each column's standard deviation; 0 for a constant gene.
-    # Each column at unit length, for screening; rounding never reaches a solution.
-    directions: Matrix32
     lengths: Vector
+    # Each column in whole multiples of its quantum, for screening. A pass over them reads a quarter
+    # of X's bytes, and their rounding never reaches a solution.
+    codes: Codes
+    quanta: Vector
 
 
 def make_design(
@@ -58,8 +61,9 @@ def make_design(
         means=np.empty(n_genes),
         scales=np.ones(n_genes),
         deviations=np.zeros(n_genes),
-        directions=np.empty((n_genes, len(rows)), dtype=np.float32),
         lengths=np.zeros(n_genes),
+        codes=np.empty((n_genes, len(rows)), dtype=np.int16),
+        quanta=np.zeros(n_genes),
     )
     _summarize(design, bool(standardize))
     return design
@@ -78,19 +82,17 @@ def read_column(design: Design, gene: int, out: Vector) -> None:
 
 @entry_point
 def _summarize(design: Design, standardize: bool) -> None:
-    """Fill in the statistics and ``directions`` in one pass over X."""
-    values, weights, directions = design.values, design.loss.weights, design.directions
-    n_genes, n_samples = directions.shape
-    stride = np.uint64(design.gene_stride)
-    tile = np.empty((_GENES_PER_TILE, n_samples))
-    for first in range(0, n_genes, _GENES_PER_TILE):
-        count = min(_GENES_PER_TILE, n_genes - first)
-        for i in range(n_samples):
-            offset = np.uint64(design.row_offsets[i] + first * design.gene_stride)
-            for row in range(count):
-                tile[row, i] = values[offset + np.uint64(row) * stride]
+    """Fill in the statistics and ``codes`` in one pass over X."""
+    weights, codes = design.loss.weights, design.codes
+    n_genes, n_samples = codes.shape
+    means, scales, deviations = design.means, design.scales, design.deviations
+    lengths, quanta = design.lengths, design.quanta
+    tile = np.empty((min(max(_TILE_VALUES // n_samples, 32), n_genes), n_samples))
+    for first in range(0, n_genes, len(tile)):
+        count = min(len(tile), n_genes - first)
+        _read_tile(design, first, tile[:count])
         for row in range(count):
-            gene = first + row
+            gene, top = first + row, 0
             mean = variance = squares = 0.0
             for i in range(n_samples):
                 mean += weights[i] * tile[row, i]
@@ -100,17 +102,35 @@ def _summarize(design: Design, standardize: bool) -> None:
                 square = (tile[row, i] - mean) ** 2
                 variance += weights[i] * square
                 squares += square
-            design.means[gene] = mean
-            deviation, factor = math.sqrt(variance), 0.0
+                top = max(top, int(np.float64(square).view(np.int64)))  # Vectorised, as integers
+            means[gene], deviation, factor = mean, math.sqrt(variance), 0.0
             if deviation > _CONSTANT * abs(mean):
-                scale = deviation if standardize else 1.0
-                length = math.sqrt(squares)
-                design.scales[gene] = scale
-                design.deviations[gene] = deviation / scale
-                design.lengths[gene] = length / scale
-                factor = 1 / length
+                scale = scales[gene] = deviation if standardize else 1.0
+                quantum = math.sqrt(np.int64(top).view(np.float64)) * (1 / LARGEST_CODE)
+                deviations[gene], lengths[gene] = deviation / scale, math.sqrt(squares) / scale
+                factor, quanta[gene] = 1 / quantum, quantum / scale
             for i in range(n_samples):
-                directions[gene, i] = (tile[row, i] - mean) * factor
+                codes[gene, i] = np.int32(np.rint((tile[row, i] - mean) * factor))
+
+
+@kernel
+def _read_tile(design: Design, first: int, tile: Matrix) -> None:
+    """Read X in the order of memory: gene by gene, or four samples at a time."""
+    values, offsets, stride = design.values, design.row_offsets, design.gene_stride
+    if stride > 1:
+        for row in range(len(tile)):
+            for sample in range(len(offsets)):
+                tile[row, sample] = values[np.uint64(offsets[sample] + (first + row) * stride)]
+        return
+    last = len(offsets) - 1
+    for start in range(0, len(offsets), 4):
+        i, j = np.uint64(start), np.uint64(min(start + 1, last))
+        k, m = np.uint64(min(start + 2, last)), np.uint64(min(start + 3, last))
+        a, b, c, d = offsets[i], offsets[j], offsets[k], offsets[m]
+        for row in range(len(tile)):
+            at = first + row
+            tile[row, i], tile[row, j] = values[np.uint64(a + at)], values[np.uint64(b + at)]
+            tile[row, k], tile[row, m] = values[np.uint64(c + at)], values[np.uint64(d + at)]
 
 
 @kernel

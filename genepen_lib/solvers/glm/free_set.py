@@ -52,7 +52,7 @@ class FreeSet:
 
 @kernel
 def make_free_set(design: Design, penalty: Penalty, capacity: int) -> FreeSet:
-    n_genes, n_samples = design.directions.shape
+    n_genes, n_samples = design.codes.shape
     free = FreeSet()
     free.l1, free.constant, free.correlation = penalty.l1, penalty.constant, penalty.correlation
     free.coupled = len(penalty.data) > 0

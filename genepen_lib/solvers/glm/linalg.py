@@ -50,12 +50,15 @@ def row_dots(rows: Matrix, count: int, length: int, vector: Vector, out: Vector)
 
 @kernel
 def combine_rows(rows: NDArray, count: int, weights: NDArray, out: NDArray) -> None:
-    """``out[:width] = weights[:count] @ rows[:count]``."""
+    """``out[:width] = weights[:count] @ rows[:count]``.
+
+    It starts where ``row_dots`` ends, so that each finds the other's last rows in the cache.
+    """
     width = rows.shape[1]
     whole = count - count % 4
     for i in range(width):
         out[i] = 0
-    for row in range(0, whole, 4):
+    for row in range(whole - 4, -1, -4):
         a, b, c, d = weights[row], weights[row + 1], weights[row + 2], weights[row + 3]
         for i in range(width):
             out[i] += (

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ..compiled import Indices, Vector, entry_point, kernel
 
 LOGISTIC, SQUARED, COX = range(3)
+_TAYLOR = tuple(1 / math.factorial(power) for power in range(12, -1, -1))
 
 
 class Loss(NamedTuple):
@@ -112,7 +113,7 @@ def differentiate(
             chi_square += residuals[i] * (margins[i] - labels[i])
         return chi_square
     for i in range(len(margins)):
-        curvatures[i] = math.exp(-abs(margins[i]))
+        curvatures[i] = _decay(abs(margins[i]))
     for i in range(len(margins)):
         likelier = 1 / (1 + curvatures[i])
         rarer, is_right = curvatures[i] * likelier, labels[i] * margins[i] > 0
@@ -120,6 +121,17 @@ def differentiate(
         residuals[i] = -labels[i] * weights[i] * (rarer if is_right else likelier)
         curvatures[i] = weights[i] * rarer * likelier
     return chi_square
+
+
+@kernel
+def _decay(x: float) -> float:
+    """exp(−x) for x ≥ 0, to full precision down to 1e-304. Unlike ``exp``, it is vectorised."""
+    x = 700.0 if x > 700 else x
+    halvings = np.rint(x * (1 / math.log(2)))
+    rest, series = halvings * math.log(2) - x, 0.0
+    for coefficient in _TAYLOR:
+        series = series * rest + coefficient
+    return series * np.int64(1023 - np.int32(halvings) << 52).view(np.float64)
 
 
 @kernel

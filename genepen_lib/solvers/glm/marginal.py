@@ -18,7 +18,7 @@ def marginal_effects(design: Design, offsets: Vector, nuisance: Matrix) -> Matri
 
     The genes are first cleared of the ``nuisance`` rows, which are orthonormal.
     """
-    loss, (n_genes, n) = design.loss, design.directions.shape
+    loss, (n_genes, n) = design.loss, design.codes.shape
     column, residuals, curvatures = np.empty(n), np.empty(n), np.empty(n)
     carries = np.empty(n if loss.kind == COX else 0)
     found = np.full((2, n_genes), np.nan)

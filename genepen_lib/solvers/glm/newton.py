@@ -6,7 +6,7 @@ from ..compiled import Vector, kernel, record
 from .free_set import FreeSet, move, multiply_penalty, remove_slot
 from .linalg import combine_rows, copy, dot
 from .loss import curvature_along, largest_approach, loss_along
-from .preconditioner import Preconditioner, apply, exclude, position_of
+from .preconditioner import Preconditioner, apply, complete, exclude, position_of
 
 _SAFE_APPROACH = 0.5  # Margins that move less keep the quadratic model good enough to descend.
 
@@ -16,6 +16,7 @@ class Steps:
     """Work space, and the last step, to which the next one is made conjugate."""
 
     conjugate: bool  # False once the free set, α or the preconditioner has changed.
+    careful: bool  # Whether dropping genes together has failed at this α.
     decrement: float
     descent: Vector  # Minus the objective's gradient.
     last_descent: Vector
@@ -28,7 +29,7 @@ class Steps:
 @kernel
 def make_steps(capacity: int, n_samples: int) -> Steps:
     steps = Steps()
-    steps.conjugate, steps.decrement = False, 0.0
+    steps.conjugate, steps.careful, steps.decrement = False, False, 0.0
     steps.descent, steps.last_descent = np.zeros(capacity), np.zeros(capacity)
     steps.newton, steps.direction = np.zeros(capacity), np.zeros(capacity)
     steps.pull_shift, steps.margin_shift = np.zeros(capacity), np.zeros(n_samples)
@@ -53,13 +54,13 @@ def take_step(steps: Steps, free: FreeSet, factor: Preconditioner, alpha: float)
             _drop(free, factor, slot)
             steps.conjugate = False
     if factor.size != free.size:  # The step stopped short of a bound.
-        factor.valid = False
+        factor.valid, steps.careful = False, True
 
 
 @kernel
 def _choose_direction(steps: Steps, free: FreeSet, factor: Preconditioner) -> bool:
     """Set a direction whose whole length is feasible. True if it bends at a bound."""
-    size, values = free.size, free.values
+    size = free.size
     descent, newton, direction = steps.descent, steps.newton, steps.direction
     apply(factor, free, descent, newton)
     decrement = dot(descent, newton, size)
@@ -75,9 +76,38 @@ def _choose_direction(steps: Steps, free: FreeSet, factor: Preconditioner) -> bo
         direction[slot] = newton[slot] + (share * direction[slot] if share > 0 else 0.0)
     if _reach(free, direction) >= 1 and dot(descent, direction, size) > 0:
         return False
+    if factor.by_samples and not steps.careful:
+        _drop_together(steps, free, factor)
+    else:
+        _drop_in_turn(steps, free, factor)
+    return factor.size < size
 
-    # Follow the quadratic model to a bound, fix that gene at zero, and solve again. After a share
-    # t of a Newton step, the model's gradient is (1 - t) times what it was.
+
+@kernel
+def _drop_together(steps: Steps, free: FreeSet, factor: Preconditioner) -> None:
+    """Fix at zero all genes that would pass it, and solve again. This may fail to descend."""
+    direction, values, slots = steps.direction, free.values, factor.slots
+    copy(steps.newton, direction, free.size)
+    while True:
+        before = factor.size
+        for position in range(before - 1, free.first_gene - 1, -1):
+            slot = slots[position]
+            if direction[slot] < -values[slot]:
+                direction[slot] = -values[slot]
+                exclude(factor, free, position)
+        if factor.size == before or not factor.valid:
+            return
+        complete(factor, free, steps.descent, direction)
+
+
+@kernel
+def _drop_in_turn(steps: Steps, free: FreeSet, factor: Preconditioner) -> None:
+    """Follow the quadratic model to a bound, fix that gene at zero, and solve again.
+
+    After a share t of a Newton step, the model's gradient is (1 - t) times what it was.
+    """
+    size, values = free.size, free.values
+    descent, newton, direction = steps.descent, steps.newton, steps.direction
     for slot in range(size):
         direction[slot] = 0.0
     slots, first_gene, remaining = factor.slots, free.first_gene, 1.0
@@ -89,14 +119,14 @@ def _choose_direction(steps: Steps, free: FreeSet, factor: Preconditioner) -> bo
         for slot in range(size):
             direction[slot] += reach * newton[slot]
         if not reach < remaining:
-            return factor.size < size
+            return
         for position in range(factor.size - 1, first_gene - 1, -1):
             slot = slots[position]
             if newton[slot] < 0 and direction[slot] <= -values[slot] * (1 - 1e-12):
                 direction[slot] = -values[slot]
                 exclude(factor, free, position)
         if not factor.valid:
-            return True
+            return
         remaining -= reach
         apply(factor, free, descent, newton)
 

@@ -14,7 +14,8 @@ from .design import Design
 from .loss import null_intercept, residuals_at
 from .penalties import elastic_net_penalty
 from .quadratic import Penalty
-from .walk import Solutions, walk
+from .references import rough_slopes
+from .walk import Solutions, Walker, make_walker, walk
 
 # A path on |w|ᵀP|w| starts where the margins of the genes have this standard deviation.
 _FIRST_SPREAD = 0.025
@@ -26,6 +27,14 @@ class Start(NamedTuple):
     genes: NDArray[np.integer]
     weights: Floats
     unpenalized: Floats
+
+
+@dataclass
+class Workspace:
+    """Lets ``solve_path`` go on from the end of its last call, with its columns and factor."""
+
+    walker: Walker | None = None
+    capacity: int = 0
 
 
 @dataclass(frozen=True)
@@ -70,22 +79,27 @@ def solve_path(
     max_steps: int = 2000,
     enough_genes: int | None = None,
     start: Start | None = None,
+    workspace: Workspace | None = None,
 ) -> PathSolution:
     """Solve at each α in turn, up to the first solution that has ``enough_genes``."""
-    n_genes, n_samples = design.directions.shape
+    n_genes, n_samples = design.codes.shape
     if start is None:
         start = Start(np.empty(0, np.int64), np.empty(0), np.zeros(len(design.unpenalized)))
     alphas = np.array(alphas, dtype=np.float64)
     limits = float(tol), int(max_steps), int(enough_genes or n_genes + 1)
-    capacity = max(min(n_samples, 400) + 150, 2 * len(start.genes))
+    space = workspace or Workspace()
+    if space.walker is None:
+        space.walker = make_walker()
+        space.capacity = max(min(n_samples, 400) + 150, 2 * len(start.genes))
     parts: list[Solutions] = []
     done, is_full = 0, True
     while is_full:
-        out = _allocate(len(alphas) - done, min(capacity, n_genes), start)
-        count, is_full = walk(design, penalty, alphas[done:], *limits, out)
+        out = _allocate(len(alphas) - done, min(space.capacity, n_genes), start)
+        count, is_full = walk(space.walker, design, penalty, alphas[done:], *limits, out)
         parts.append(Solutions._make(field[1 : count + 1] for field in out))
         if is_full:
-            done, capacity, start = done + count, 3 * capacity, _row(out, count + 1)
+            done, start = done + count, _row(out, count + 1)
+            space.walker, space.capacity = make_walker(), 3 * space.capacity
     solution = _assemble(alphas, parts, n_genes)
     short = ~(solution.gaps <= tol)
     if short.any():
@@ -105,7 +119,7 @@ def largest_alpha(design: Design, penalty: Penalty) -> tuple[float, Start | None
     out tells where the genes start to matter, and nearly what the solution is there.
     """
     residuals = null_residuals(design)
-    slopes = design.directions @ residuals.astype(np.float32) * design.lengths
+    slopes = rough_slopes(design.codes, design.quanta, residuals.astype(np.float32))
     steepest = np.abs(slopes).max()
     if not steepest > 1e-10 * design.deviations.max():
         return 1.0, None  # No gene can lower the loss, and every α gives the same answer.

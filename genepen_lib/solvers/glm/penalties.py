@@ -47,8 +47,8 @@ def correlation_pen_penalty(design: Design) -> Penalty:
     """|w|ᵀ(θI + (1 − θ)(I + 11ᵀ − R))|w|, with the smallest θ that makes it convex."""
     n_genes = len(design.lengths)
     varies = design.deviations > 0
-    scales = np.divide(design.lengths, design.deviations, where=varies, out=np.zeros(n_genes))
-    rows = design.directions * np.sqrt(design.loss.weights, dtype=np.float32)
+    scales = np.divide(design.quanta, design.deviations, where=varies, out=np.zeros(n_genes))
+    rows = design.codes * np.sqrt(design.loss.weights, dtype=np.float32)
     rows *= scales[:, None].astype(np.float32)
 
     def excess(vector: Floats) -> Floats:

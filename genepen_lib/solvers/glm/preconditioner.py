@@ -66,6 +66,16 @@ def make_preconditioner(capacity: int, n_samples: int, n_carries: int) -> Precon
 
 
 @kernel
+def is_stale(factor: Preconditioner, free: FreeSet, alpha: float) -> bool:
+    """Whether the steps that an old factor wastes cost more than a new one."""
+    if not (factor.valid and factor.by_samples):
+        return not factor.valid or factor.debt > 1 + min(free.size, 2 * len(free.margins)) / 10
+    # A step that multiplies by the correlations costs as much as a factor.
+    steps_worth = 1.5 if free.correlation > 0 else 1 + len(free.margins) / 15
+    return factor.debt > steps_worth or not alpha < factor.strength < 4 * alpha
+
+
+@kernel
 def rebuild(factor: Preconditioner, free: FreeSet, alpha: float, by_samples: bool) -> None:
     size, n_samples = free.size, len(free.margins)
     factor.by_samples, factor.valid, factor.debt = by_samples, True, 0.0
@@ -170,13 +180,20 @@ def apply(factor: Preconditioner, free: FreeSet, vector: Vector, out: Vector) ->
     slots, work, size = factor.slots, factor.by_position, factor.size
     for slot in range(free.size):
         out[slot] = 0.0
-    if not factor.by_samples:
-        for position in range(size):
-            work[position] = vector[slots[position]]
-        solve(factor.upper, size, work)
-        for position in range(size):
-            out[slots[position]] = work[position]
+    if factor.by_samples:
+        complete(factor, free, vector, out)
         return
+    for position in range(size):
+        work[position] = vector[slots[position]]
+    solve(factor.upper, size, work)
+    for position in range(size):
+        out[slots[position]] = work[position]
+
+
+@kernel
+def complete(factor: Preconditioner, free: FreeSet, vector: Vector, out: Vector) -> None:
+    """``apply`` by samples, where the excluded slots move by what ``out`` holds for them."""
+    slots, size = factor.slots, factor.size
     roots, ridges, image, back = factor.roots, factor.ridges, factor.by_sample, factor.by_slot
     n_samples, first_gene = len(roots), free.first_gene
     root_of_constant = math.sqrt(factor.strength * free.constant)

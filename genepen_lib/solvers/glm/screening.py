@@ -7,32 +7,27 @@ import math
 
 import numpy as np
 
-from ..compiled import Indices, Matrix, Matrix32, Vector, Vector32, kernel, record
+from ..compiled import Indices, Vector, Vector32, kernel, record
 from .certificate import demand_and_price
-from .correlation import rough_products
+from .correlation import bound_products
 from .design import Design
 from .free_set import FreeSet, orientation, total_value
-from .linalg import combine_rows, copy, dot, row_dots
+from .linalg import dot
 from .quadratic import Penalty, clear, gather, scatter
+from .references import References, add_reference, bound_slopes, code_dot, make_references
 
-_MAX_REFERENCES = 8
 _NEAR = 0.9  # Genes whose demand is this share of their price are watched between full checks.
-_SINGLE_PRECISION = 1.2e-7
-_BLOCK = 256  # Terms that are added in single precision, so that a long sum keeps its digits
 
 
 @record
 class Screen:
-    """Residuals along a path stay near a few directions. With all genes' gradients stored for
-    those, Cauchy–Schwarz bounds the gradient for a new residual at a fraction of the cost."""
+    """The genes that are near their price, and what is needed to find them."""
 
-    n_references: int
-    references: Matrix  # Orthonormal.
-    gradients: Matrix32  # ``design.directions`` times each reference.
+    alpha: float  # At which all genes were last seen
+    references: References
     debt: int  # Dot products spent on genes that a closer reference would have ruled out.
     unit: Vector32  # The residuals at unit length.
     norm: float
-    lengths: Vector32
     bounds: Vector32
     reliefs: Vector32  # How much the selected genes can lower each price; zero between uses.
     n_watched: int
@@ -41,17 +36,14 @@ class Screen:
 
 @kernel
 def make_screen(design: Design) -> Screen:
-    n_genes, n_samples = design.directions.shape
+    n_genes, n_samples = design.codes.shape
     screen = Screen()
-    screen.n_references = screen.debt = screen.n_watched = 0
-    screen.references = np.empty((_MAX_REFERENCES, n_samples))
-    screen.gradients = np.empty((_MAX_REFERENCES, n_genes), dtype=np.float32)
+    screen.references = make_references(design)
+    screen.alpha, screen.debt, screen.n_watched = math.inf, 0, 0
     screen.unit, screen.norm = np.empty(n_samples, dtype=np.float32), 0.0
-    screen.lengths = np.empty(n_genes, dtype=np.float32)
-    copy(design.lengths, screen.lengths, n_genes)
     screen.bounds = np.empty(n_genes, dtype=np.float32)
     screen.reliefs = np.zeros(n_genes, dtype=np.float32)
-    screen.watched = np.empty(n_genes, dtype=np.int64)
+    screen.watched = np.empty(n_genes + 1, dtype=np.int64)
     return screen
 
 
@@ -61,20 +53,21 @@ def watch_all(
 ) -> None:
     """Watch every gene that is over its price, and most that are near it."""
     _normalize_residuals(screen, free)
-    n_genes = len(screen.bounds)
+    n_genes, screen.alpha = len(screen.bounds), alpha
     floor = _lowest_price(free, penalty, alpha) / screen.norm
     _add_reliefs(screen, free, penalty, 2 * alpha / screen.norm)
-    count = _shortlist(screen, floor) if screen.n_references else n_genes
+    count = _shortlist(screen, floor)
     screen.debt += count - screen.n_watched
-    if screen.n_references == 0 or screen.debt > n_genes // 4:
-        count = _shortlist(screen, floor) if _refresh(screen, design) else count
-    watched, reliefs, rounding = screen.watched, screen.reliefs, _rounding(screen)
-    kept, unit, directions = 0, screen.unit, design.directions
-    slot_of, lengths = free.slot_of, design.lengths
+    if screen.references.count == 0 or screen.debt > n_genes // 4:
+        screen.debt = 0
+        if add_reference(screen.references, design, screen.unit):
+            count = _shortlist(screen, floor)
+    watched, reliefs, errors = screen.watched, screen.reliefs, screen.references.errors
+    kept, unit, codes, quanta, slot_of = 0, screen.unit, design.codes, design.quanta, free.slot_of
     for position in range(count):
         gene = watched[position]
         if slot_of[gene] < 0:
-            bound = (abs(_cosine(unit, directions, gene)) + rounding) * lengths[gene]
+            bound = abs(code_dot(codes, gene, unit)) * quanta[gene] + errors[gene]
             if bound + reliefs[gene] > _NEAR * floor:
                 watched[kept] = gene
                 kept += 1
@@ -101,21 +94,19 @@ def assess_watched(
         gather(penalty, free.scratch, watched, pulls)
         for gene in genes:
             clear(penalty, gene, free.scratch)
-    total, rounding = total_value(free), _rounding(screen)
+    total = total_value(free)
     if penalty.correlation > 0 and total > 0:
-        products = rough_products(design, free.moments, total, watched)
-        error = total * _SINGLE_PRECISION * (2 * len(screen.unit) + 8)
+        products = bound_products(design, free.moments, total, watched)
         for position in range(len(watched)):
-            pulls[position] -= penalty.correlation * (products[position] + error)
-    kept, unit, directions = 0, screen.unit, design.directions
-    slot_of, lengths = free.slot_of, design.lengths
+            pulls[position] -= penalty.correlation * products[position]
+    kept, unit, codes, quanta = 0, screen.unit, design.codes, design.quanta
+    slot_of, errors, norm = free.slot_of, screen.references.errors, screen.norm
     for position in range(len(watched)):
         gene = watched[position]
-        scale = lengths[gene] * screen.norm
-        slope = _cosine(unit, directions, gene) * scale
+        slope = code_dot(codes, gene, unit) * quanta[gene] * norm
         pull = pulls[position] + penalty.constant * total
         demand, price = demand_and_price(penalty.l1, alpha, slope, pull)
-        demand = abs(demand) + rounding * scale
+        demand = abs(demand) + errors[gene] * norm
         if demand > _NEAR * price and slot_of[gene] < 0:
             watched[kept], demands[kept], prices[kept] = gene, demand, price
             kept += 1
@@ -124,28 +115,11 @@ def assess_watched(
 
 
 @kernel
-def _rounding(screen: Screen) -> float:
-    """Bounds the error of ``_cosine``."""
-    return _SINGLE_PRECISION * (min(len(screen.unit), _BLOCK) + 2)
-
-
-@kernel
 def _normalize_residuals(screen: Screen, free: FreeSet) -> None:
     residuals, unit = free.residuals, screen.unit
     norm = screen.norm = max(math.sqrt(dot(residuals, residuals, len(unit))), 1e-300)
     for i in range(len(unit)):
         unit[i] = residuals[i] / norm
-
-
-@kernel
-def _cosine(unit: Vector32, directions: Matrix32, gene: int) -> float:
-    total = 0.0
-    for first in range(0, len(unit), _BLOCK):
-        part = np.float32(0)
-        for i in range(np.uint64(first), np.uint64(min(first + _BLOCK, len(unit)))):
-            part += directions[gene, i] * unit[i]
-        total += float(part)
-    return total
 
 
 @kernel
@@ -180,57 +154,18 @@ def _add_reliefs(screen: Screen, free: FreeSet, penalty: Penalty, scale: float) 
 
 
 @kernel
-def _project(screen: Screen) -> tuple[Vector, Vector]:
-    """The residuals' coordinates in the references, and what those leave over."""
-    count, n_samples = screen.n_references, len(screen.unit)
-    remainder, coordinates = np.empty(n_samples), np.empty(count)
-    explained = np.empty(n_samples)
-    copy(screen.unit, remainder, n_samples)
-    row_dots(screen.references, count, n_samples, remainder, coordinates)
-    combine_rows(screen.references, count, coordinates, explained)
-    for i in range(n_samples):
-        remainder[i] -= explained[i]
-    return coordinates, remainder
-
-
-@kernel
-def _refresh(screen: Screen, design: Design) -> bool:
-    """Add a reference that completes the current residuals, unless the others nearly do."""
-    screen.debt = 0
-    if screen.n_references == _MAX_REFERENCES:
-        screen.n_references = 0
-    remainder = _project(screen)[1]
-    norm = math.sqrt(dot(remainder, remainder, len(remainder)))
-    if norm < 1e-3 and screen.n_references:
-        return False
-    single = np.empty(len(remainder), dtype=np.float32)
-    for i in range(len(remainder)):
-        single[i] = screen.references[screen.n_references, i] = remainder[i] / max(norm, 1e-300)
-    np.dot(design.directions, single, screen.gradients[screen.n_references])
-    screen.n_references += 1
-    return True
-
-
-@kernel
 def _shortlist(screen: Screen, floor: float) -> int:
     """Put in ``watched`` the genes whose bound reaches ``floor``, and count them."""
-    coordinates, remainder = _project(screen)
-    unknown = math.sqrt(dot(remainder, remainder, len(remainder)))
-    slack = np.float32(unknown + 3 * _SINGLE_PRECISION * (len(remainder) + 2 * _MAX_REFERENCES))
-    single = np.empty(len(coordinates), dtype=np.float32)
-    copy(coordinates, single, len(single))
-    bounds, lengths, reliefs, watched = (
-        screen.bounds,
-        screen.lengths,
-        screen.reliefs,
-        screen.watched,
-    )
-    combine_rows(screen.gradients, len(single), single, bounds)
-    for gene in range(len(bounds)):
-        bounds[gene] = (abs(bounds[gene]) + slack) * lengths[gene] + reliefs[gene]
+    bounds, reliefs, watched = screen.bounds, screen.reliefs, screen.watched
+    bound_slopes(screen.references, screen.unit, bounds)
     threshold = np.float32((1 + _NEAR) / 2 * floor)
     count = 0
+    flags = np.zeros(-(-len(bounds) // 8) * 8, dtype=np.uint8)
     for gene in range(len(bounds)):
-        watched[np.uint64(count)] = gene
-        count += bounds[gene] > threshold
+        flags[gene] = bounds[gene] + reliefs[gene] > threshold
+    for word, any_flags in enumerate(flags.view(np.uint64)):  # Most hold none.
+        if any_flags:
+            for gene in range(np.uint64(8 * word), np.uint64(8 * word + 8)):
+                watched[np.uint64(count)] = gene
+                count += flags[gene]
     return count

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..compiled import Indices, Matrix, Vector, entry_point, kernel, reference_to
+from ..compiled import Indices, Matrix, Vector, entry_point, kernel, record, reference_to
 from .certificate import demand_and_price, duality_gap, imbalance
 from .design import Design
 from .free_set import (
@@ -23,11 +23,12 @@ from .free_set import (
 from .linalg import combine_rows, copy, dot
 from .loss import loss_along
 from .newton import Steps, make_steps, take_step
-from .preconditioner import Preconditioner, append, make_preconditioner, rebuild
+from .preconditioner import Preconditioner, append, is_stale, make_preconditioner, rebuild
 from .quadratic import Penalty
 from .screening import Screen, assess_watched, make_screen, watch_all
 
 _ROUGHLY_SOLVED = 1e-2  # The relative violation at which other genes are worth a look.
+_FAR = 0.8  # Below this share of the last α, the watched genes are a poor guess.
 _PATIENCE = 200  # Steps at one α, after which the solver suspects rounding.
 
 _DesignReference, _PenaltyReference = reference_to(Design), reference_to(Penalty)
@@ -44,8 +45,27 @@ class Solutions(NamedTuple):
     n_steps: Indices
 
 
+@record
+class Walker:
+    """The solver's state, for a path that is solved in several calls."""
+
+    has_begun: bool
+    free: FreeSet
+    factor: Preconditioner
+    steps: Steps
+    screen: Screen
+
+
+@entry_point
+def make_walker() -> Walker:
+    walker = Walker()
+    walker.has_begun = False
+    return walker
+
+
 @entry_point
 def walk(
+    walker: Walker,
     samples: Design,
     terms: Penalty,
     alphas: Vector,
@@ -54,17 +74,19 @@ def walk(
     enough_genes: int,
     out: Solutions,
 ) -> tuple[int, bool]:
-    """Fill ``out``, until a solution has ``enough_genes``.
+    """Fill ``out``, until a solution has ``enough_genes``. A new ``walker`` starts at its row 0.
 
     Returns the number of α that were solved, and whether ``out`` has too few columns for the
     next. The row after them then holds the point that was reached.
     """
     design, penalty = _DesignReference(*samples), _PenaltyReference(*terms)
-    n_samples, capacity = len(design.rows), out.genes.shape[1] + len(design.unpenalized)
-    free = make_free_set(design, penalty, capacity)
-    factor = make_preconditioner(capacity, n_samples, len(free.carries))
-    steps, screen = make_steps(capacity, n_samples), make_screen(design)
-    _restore(free, design, penalty, out)
+    if not walker.has_begun:
+        n_samples, capacity = len(design.rows), out.genes.shape[1] + len(design.unpenalized)
+        walker.has_begun, walker.free = True, make_free_set(design, penalty, capacity)
+        walker.factor = make_preconditioner(capacity, n_samples, len(walker.free.carries))
+        walker.steps, walker.screen = make_steps(capacity, n_samples), make_screen(design)
+        _restore(walker.free, design, penalty, out)
+    free, factor, steps, screen = walker.free, walker.factor, walker.steps, walker.screen
     for index, alpha in enumerate(alphas):
         gap, n_steps = _solve(free, factor, steps, screen, design, penalty, alpha, tol, max_steps)
         _store(free, out, index + 1)
@@ -88,9 +110,9 @@ def _solve(
 ) -> tuple[float, int]:
     """Solve at one α. Returns the duality gap (-1 if the free set is full) and the steps taken."""
     n_samples = len(free.margins)
-    steps.conjugate = False
+    steps.conjugate = steps.careful = False
     exact = True  # Whether the unpenalised columns are at their optimum.
-    look_ahead, cold = True, screen.n_references == 0
+    look_ahead, cold = True, alpha < _FAR * screen.alpha
     for n_steps in range(max_steps):
         # A gene whose price is as small as the noise in its slope can never be balanced.
         free.forgiven = slope_noise(free) if n_steps >= _PATIENCE else 0.0
@@ -116,8 +138,7 @@ def _solve(
             if joined:
                 steps.conjugate = False
         by_samples = free.size > 2 * n_samples + 50 and n_steps < _PATIENCE
-        rebuild_cost = 1 + min(free.size, 2 * n_samples) / 10
-        if not factor.valid or factor.debt > rebuild_cost or by_samples != factor.by_samples:
+        if by_samples != factor.by_samples or is_stale(factor, free, alpha):
             rebuild(factor, free, alpha, by_samples)
             steps.conjugate = False
         take_step(steps, free, factor, alpha)
@@ -158,12 +179,12 @@ def _admit(
     for position in range(len(demands)):
         demands[count], places[count] = demands[position], position
         count += demands[position] > 0
-    if min(count, batch_size) > 8 + free.size // 12 and not factor.by_samples:
+    if min(count, batch_size) > 8 + free.size // (20 if factor.by_samples else 12):
         factor.valid = False  # A new factor costs less than taking them in one by one.
-    for _ in range(count):
+    for turn in range(count):
         if joined == batch_size:
             break
-        worst = np.argmax(demands[:count])
+        worst = turn if count <= batch_size else np.argmax(demands[:count])
         if free.size == len(free.values):
             return -1
         demands[worst] = 0.0

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from joblib import parallel_config
 from sklearn.model_selection import KFold
 
 import genepen_lib as gp
@@ -35,6 +36,17 @@ def test_the_grid_goes_on_in_stages_while_more_genes_help():
     np.testing.assert_allclose(model.cv_results_.deviance, direct.cv_results_.deviance, rtol=1e-4)
     capped = gp.LogisticLassoCV(max_genes=220).fit(dense.X, dense.y)
     assert 200 <= capped.path_.n_genes.max() <= 220
+
+
+@pytest.mark.parametrize("backend", ["threading", "loky"])
+def test_stages_give_the_same_scores_on_workers_even_with_a_repeated_fold(backend):
+    dense = gp.simulate_study(n_samples=900, n_genes=600, n_true_genes=400, effect=0.15, seed=1)
+    first, second = KFold(2, shuffle=True, random_state=0).split(dense.X)
+    model = gp.LogisticLassoCV(cv=[first, first, second], n_alphas=40)
+    alone = model.fit(dense.X, dense.y).cv_results_
+    with parallel_config(backend):
+        together = model.set_params(n_jobs=2).fit(dense.X, dense.y).cv_results_
+    np.testing.assert_allclose(together.deviance, alone.deviance, rtol=1e-4)
 
 
 def test_the_grid_ends_where_the_classes_separate_and_the_size_stays():
