@@ -16,7 +16,7 @@ from sklearn.utils.extmath import randomized_svd
 from ..arrays import Floats, Indices, column_blocks
 from ..data.outcome import Outcome
 from ..solvers.compiled import entry_point, kernel
-from ..solvers.glm.design import Design
+from ..solvers.glm.design import LARGEST_CODE, Design
 from ..solvers.graph.wiring import Wiring
 
 Singles = NDArray[np.float32]
@@ -186,32 +186,39 @@ def _pool(
     residuals: Singles,
     effects: Floats,
 ) -> tuple[Floats, Floats, Floats]:
-    """Sum each gene's neighbours. Returns the sum's norm, product with the gene, and effect."""
+    """Sum each gene's neighbours. Returns the sum's norm, product with the gene, and effect.
+
+    No row of ``residuals`` is longer than 1.
+    """
     n_genes, n_samples = residuals.shape
-    norms, products, sums = np.empty(n_genes), np.empty(n_genes), np.zeros(n_genes)
-    pooled = np.empty(n_samples, np.float32)
+    norms, products, sums = np.empty(n_genes), np.empty(n_genes), np.empty(n_genes)
+    pooled, codes = np.empty(n_samples, np.float32), np.empty(residuals.shape, np.int16)
+    for gene in range(n_genes):  # Every edge reads a row, so 16 bits nearly halve the time.
+        for i in range(n_samples):
+            codes[gene, i] = np.int32(np.rint(residuals[gene, i] * np.float32(LARGEST_CODE - 1)))
     for gene in range(n_genes):
         for i in range(n_samples):
             pooled[i] = 0
-        last = int(indptr[gene + 1]) - 1
+        last, total = int(indptr[gene + 1]) - 1, 0.0
         for edge in range(int(indptr[gene]), last + 1, 4):  # Four at a time, padded with zeros
             a, u = _neighbour(indices, weights, scales, edge, last)
             b, v = _neighbour(indices, weights, scales, edge + 1, last)
             c, w = _neighbour(indices, weights, scales, edge + 2, last)
             d, x = _neighbour(indices, weights, scales, edge + 3, last)
-            sums[gene] += u * effects[a] + v * effects[b] + w * effects[c] + x * effects[d]
+            total += u * effects[a] + v * effects[b] + w * effects[c] + x * effects[d]
             for i in range(n_samples):
                 pooled[i] += (
-                    u * residuals[a, i]
-                    + v * residuals[b, i]
-                    + w * residuals[c, i]
-                    + x * residuals[d, i]
+                    u * np.float32(codes[a, i])
+                    + v * np.float32(codes[b, i])
+                    + w * np.float32(codes[c, i])
+                    + x * np.float32(codes[d, i])
                 )
         square = product = np.float32(0)
         for i in range(n_samples):
+            pooled[i] *= np.float32(1 / (LARGEST_CODE - 1))
             square += pooled[i] * pooled[i]
             product += pooled[i] * residuals[gene, i]
-        norms[gene], products[gene] = np.sqrt(square + 1e-12), product
+        norms[gene], products[gene], sums[gene] = np.sqrt(square + 1e-12), product, total
     return norms, products, sums
 
 

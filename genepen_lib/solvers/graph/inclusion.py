@@ -31,9 +31,8 @@ def network_support(wiring: Wiring, z: Floats, n_sweeps: int = SWEEPS) -> Floats
     probabilities = expit(own_log_odds)
 
     degrees, log_degrees = wiring.degrees, wiring.log_degrees
-    edges = wiring.indptr, wiring.reverse, wiring.weights
-    messages = np.empty((len(wiring.weights), 2), np.float32)
-    incoming = np.empty((2, degrees.max()))
+    edges = wiring.indptr, wiring.edge_numbers, wiring.weights
+    messages = np.empty(len(wiring.weights), np.float32)
     recruiter_exponent = recruit_exponent = _FIRST_EXPONENT
     size_correction = 0.0
     for sweep in range(n_sweeps):
@@ -49,9 +48,16 @@ def network_support(wiring: Wiring, z: Floats, n_sweeps: int = SWEEPS) -> Floats
             log_ratios + size_correction - degrees * np.log1p(expected_recruits / degrees)
         )
         if sweep == 0:
-            _start(wiring.indptr, wiring.weights, appeal, probabilities * pull, messages)
+            _start(
+                wiring.indptr,
+                wiring.n_earlier,
+                wiring.weights,
+                appeal,
+                probabilities * pull,
+                messages,
+            )
         probabilities, offers, recruited, recruits = _sweep(
-            *edges, messages, incoming, fields, pull, appeal, root_share * size / len(z)
+            *edges, messages, degrees.max(), fields, pull, appeal, root_share * size / len(z)
         )
         size_correction += 0.3 * np.log(size / probabilities.sum())
         if n_sweeps // 5 <= sweep < n_sweeps - 1:
@@ -96,50 +102,60 @@ def _refit(exponent: float, counts: Floats, exposure: Floats, log_degrees: Float
 
 @entry_point
 def _start(
-    indptr: NDArray, weights: NDArray, as_recruit: Floats, as_recruiter: Floats, messages: NDArray
+    indptr: NDArray,
+    n_earlier: NDArray,
+    weights: NDArray,
+    as_recruit: Floats,
+    as_recruiter: Floats,
+    messages: NDArray,
 ) -> None:
+    """Each edge's first message comes from its later gene."""
+    at = 0
     for gene in range(len(as_recruit)):
-        for edge in range(indptr[gene], indptr[gene + 1]):
-            messages[edge, 0] = weights[edge] * as_recruit[gene]
-            messages[edge, 1] = weights[edge] * as_recruiter[gene]
+        first, recruit, recruiter = np.int64(indptr[gene]), as_recruit[gene], as_recruiter[gene]
+        for i in range(n_earlier[gene]):
+            messages[np.uint64(at + 2 * i)] = weights[np.uint64(first + i)] * recruit
+            messages[np.uint64(at + 2 * i + 1)] = weights[np.uint64(first + i)] * recruiter
+        at += 2 * n_earlier[gene]
 
 
 @entry_point
 def _sweep(
     indptr: NDArray,
-    reverse: NDArray,
+    numbers: NDArray,
     weights: NDArray,
     messages: NDArray,
-    incoming: Floats,
+    most_neighbours: int,
     fields: Floats,
     pull: Floats,
     appeal: Floats,
     root_odds: float,
 ) -> tuple[Floats, Floats, Floats, Floats]:
-    """Update every gene's outgoing messages in place.
+    """Let every gene in turn replace the message on each of its edges by its answer.
 
-    A gene's row of ``messages`` tells each neighbour the odds that the gene is its recruit (without
-    the neighbour's pull) and its recruiter (without its appeal). Returns each
-    gene's probability of being a member, the summed odds of its possible recruiters, its
-    probability of being recruited, and its expected number of recruits.
+    A message is two odds: that its sender is the receiver's recruit (without the receiver's pull),
+    and its recruiter (without its appeal). Returns each gene's probability of being a member, the
+    summed odds of its possible recruiters, its probability of being recruited, and its expected
+    number of recruits.
     """
     n = len(fields)
     member, offers, recruited, recruits = np.empty(n), np.empty(n), np.empty(n), np.empty(n)
-    shares, offered, flat = incoming[0], incoming[1], messages.reshape(-1)
+    shares, offered = np.empty(most_neighbours), np.empty(most_neighbours)
+    own = np.empty(2 * most_neighbours, np.float32)
+    pairs, own_pairs = messages.view(np.uint64), own.view(np.uint64)
     one, two = np.uint64(1), np.uint64(2)
     for gene in range(n):
         first, degree = np.uint64(indptr[gene]), np.uint64(indptr[gene + 1] - indptr[gene])
         own_pull, own_appeal = pull[gene], appeal[gene]
-        # The scattered reads have a loop of their own, so that the other two are vectorised.
+        # Scattered reads and writes have their own loops, so that the other two are vectorised.
         for i in range(degree):
-            back = two * reverse[first + i]
-            shares[i], offered[i] = flat[back], flat[back + one]
+            own_pairs[i] = pairs[numbers[first + i]]
         subtrees, entries = 1.0, root_odds
         for i in range(degree):
-            either = 1 + own_pull * shares[i]
+            either = 1 + own_pull * own[two * i]
             subtrees *= either
             shares[i] = 1 / either
-            offered[i] *= own_appeal * shares[i]
+            offered[i] = own[two * i + one] * own_appeal * shares[i]
             entries += offered[i]
         reluctance = 1 / (max(fields[gene], 1e-100) * min(subtrees, 1e100))
         total = 0.0
@@ -147,8 +163,10 @@ def _sweep(
             other_entries = max(entries - offered[i], root_odds)
             odds = weights[first + i] * shares[i] / (reluctance + shares[i] * other_entries)
             total += (1 - shares[i]) * other_entries
-            flat[two * (first + i)] = odds * own_appeal
-            flat[two * (first + i) + one] = odds * other_entries * own_pull
+            own[two * i] = odds * own_appeal
+            own[two * i + one] = odds * other_entries * own_pull
+        for i in range(degree):
+            pairs[numbers[first + i]] = own_pairs[i]
         scale = 1 / (reluctance + entries)
         member[gene], recruits[gene] = entries * scale, total * scale
         offers[gene] = entries - root_odds

@@ -13,7 +13,8 @@ _KNOTS = 24
 class Wiring:
     """A symmetric adjacency matrix with sorted rows, and what follows from it alone.
 
-    ``reverse`` says where each edge's opposite direction is stored.
+    ``edge_numbers`` gives both directions of an edge the same number. They count up through each
+    gene's edges to its ``n_earlier`` neighbours.
     """
 
     def __init__(self, adjacency: sparse.csr_array) -> None:
@@ -27,10 +28,10 @@ class Wiring:
         self._knots = np.linspace(self.log_degrees.min(), self.log_degrees.max() + 1e-9, _KNOTS)
         self._linked = np.flatnonzero(np.diff(self.indptr))
         self._by_knot = np.zeros((len(self._linked), _KNOTS), np.float32)
-        self.reverse = np.empty_like(self.indices)
+        self.edge_numbers = np.empty_like(self.indices)
         places = (self.log_degrees - self._knots[0]) / (self._knots[1] - self._knots[0])
         edges = self.indptr, self.indices, self.weights
-        _index(*edges, self._linked, places, self.indptr.copy(), self.reverse, self._by_knot)
+        self.n_earlier = _index(*edges, self._linked, places, self.edge_numbers, self._by_knot)
 
     def neighbour_sums(self, power: float) -> Floats:
         """Each gene's weighted sum of its neighbours' relative degrees to this power.
@@ -49,15 +50,19 @@ def _index(
     weights: NDArray,
     linked: NDArray,
     places: Floats,
-    cursor: NDArray,
-    reverse: NDArray,
+    numbers: NDArray,
     by_knot: NDArray,
-) -> None:
+) -> NDArray:
+    cursor, n_earlier, count = indptr.copy(), np.zeros(len(indptr) - 1, np.uint32), 0
     for row, gene in enumerate(linked):
         for edge in range(indptr[gene], indptr[gene + 1]):
             other = indices[edge]
-            reverse[edge] = cursor[other]
-            cursor[other] += 1
+            if other < gene:
+                numbers[edge] = numbers[cursor[other] + n_earlier[other]] = count
+                cursor[other] += 1
+                n_earlier[gene] += 1
+                count += 1
             knot = min(int(places[other]), _KNOTS - 2)
             by_knot[row, knot] += weights[edge] * (knot + 1 - places[other])
             by_knot[row, knot + 1] += weights[edge] * (places[other] - knot)
+    return n_earlier
