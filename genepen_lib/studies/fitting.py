@@ -72,6 +72,8 @@ def make_estimator(
     if not method.any_outcome:
         study.require_two_classes(method.label)
     elif kind in _BY_OUTCOME:
+        if grid := signature(factory).parameters.get("n_alphas"):  # It suits the penalty.
+            offered["n_alphas"] = grid.default
         factory, offered["penalty"] = _BY_OUTCOME[kind][method.key == CONNECTED], method.key
     taken = signature(factory).parameters
     arguments = {name: value for name, value in (offered | settings).items() if name in taken}

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -104,14 +105,12 @@ class OneAgainstRest(ClassifierMixin, LinearGeneModel):
         sized = copy(self)
         sized.is_resized_ = True  # And so no longer calibrated
 
+        def refit_class(position: int, model: Any) -> Any:
+            return refit(_OneClass(model, position))
+
         def refit_all(each: int) -> dict[int, Any]:
-            if all(hasattr(model, "path_") for model in self.estimators_.values()):
-                return {k: model.at_size(each, refit) for k, model in self.estimators_.items()}
-            settled = self.frozen()
-            settled.estimator.set_params(n_genes=None, max_genes=None)
-            for template in settled._templates.values():
-                template.n_genes = each
-            return refit(settled).estimators_
+            models = self.estimators_.items()
+            return {k: model.at_size(each, partial(refit_class, k)) for k, model in models}
 
         return sized._adopt_at(n_genes, len(self.estimators_), refit_all)
 
@@ -150,3 +149,13 @@ class OneAgainstRest(ClassifierMixin, LinearGeneModel):
             if hasattr(first, name):
                 setattr(self, name, np.median([getattr(model, name) for model in models.values()]))
         return self
+
+
+class _OneClass(OneAgainstRest):
+    """Takes all classes' labels to the ``estimator`` of one. ``fit`` returns that estimator."""
+
+    position: int
+
+    def fit(self, X: Any, y: ArrayLike, groups: Any = None, batch: Any = None) -> Any:
+        is_member = encode_classes(y)[1] == self.position
+        return self.estimator.fit(X, is_member * 1, groups=groups, batch=batch)

@@ -19,7 +19,7 @@ from .stages import GrowingPath
 from .tuning import STAGE, Search, TunedModel, training_weights
 
 _FIRST_STAGE = 200  # Genes. With fewer samples than this, the whole grid costs little.
-_SMALL = 2**25  # Bytes of X, up to which each fold keeps its solver's state between stages
+_SMALL = 2**27  # Bytes of X, up to which each fold keeps its solver's state between stages
 
 
 class TunedPathModel(TunedModel):

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import LinearOperator, eigsh, splu
+from scipy import linalg, sparse
+from scipy.sparse.linalg import splu
 
 from ...arrays import Floats
 from ...errors import InputError
@@ -103,13 +103,19 @@ def _degrees(adjacency: sparse.csr_array) -> Floats:
 
 
 def _largest_eigenvalue(multiply: Callable[[Floats], Floats], size: int, tol: float) -> float:
-    if size <= 50:
-        return float(np.linalg.eigvalsh(np.array([multiply(row) for row in np.eye(size)]))[-1])
-    operator = LinearOperator((size, size), multiply, dtype=np.float64)
-    start = np.random.default_rng(0).standard_normal(size)
-    return float(
-        eigsh(operator, 1, which="LA", v0=start, ncv=6, tol=tol, return_eigenvectors=False)[0]
-    )
+    """By Lanczos's method. ARPACK's restarts would take up to four times as many products."""
+    vector = np.random.default_rng(0).standard_normal(size)
+    vector, previous = vector / np.linalg.norm(vector), np.zeros(size)
+    diagonal, beside = [], [0.0]
+    while True:
+        image = multiply(vector) - beside[-1] * previous
+        diagonal.append(image @ vector)
+        image -= diagonal[-1] * vector
+        values, vectors = linalg.eigh_tridiagonal(diagonal, beside[1:])
+        beside.append(float(np.linalg.norm(image)))
+        if not beside[-1] * abs(vectors[-1, -1]) > tol * max(values[-1], 0.5):
+            return float(values[-1])
+        vector, previous = image / beside[-1], vector
 
 
 def _penalty(
