@@ -2,14 +2,15 @@
 
 import gc
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 
 import numba
 from numba.core.caching import FunctionCache, NullCache
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
+from numba.core.compiler import Compiler, Flags
 
 _NEWEST_TESTED = (0, 68)  # A later numba compiles in its own way.
 
@@ -21,6 +22,11 @@ class _LazyLibrary(JITCodeLibrary):
     """
 
     is_assembled = False
+
+    def _optimize_functions(self, module: Any) -> None:
+        module.data_layout = self._codegen._data_layout
+        defined = [it for it in module.functions if not it.is_declaration]
+        super()._optimize_functions(SimpleNamespace(functions=defined))
 
     def _optimize_final_module(self) -> None:
         pass
@@ -41,21 +47,32 @@ class _LazyLibrary(JITCodeLibrary):
         return self._codegen if self.is_assembled else SimpleNamespace(set_env=lambda *_: None)
 
 
+@cache
+def _default_flags() -> dict[str, Any]:
+    return {name: option.default for name, option in Flags.options.items()}
+
+
+def _flag_values(flags: Any) -> dict[str, Any]:
+    """A faster ``Flags.values``, which numba calls 100,000 times for the solver."""
+    return _default_flags() | flags._values
+
+
 class OnePassCompiler(Compiler):
     """Optimises a function once, together with all that it calls."""
 
     def compile_extra(self, function: Callable[..., Any]) -> Any:
-        codegen = self.state.targetctx.codegen()
-        usual, was_collecting = codegen._library_class, gc.isenabled()
-        if numba.version_info.short <= _NEWEST_TESTED:
-            codegen._library_class = _LazyLibrary  # Under numba's global lock
-        gc.disable()  # Compiling makes millions of objects that stay.
-        try:
+        with ExitStack() as afterwards:
+            if numba.version_info.short <= _NEWEST_TESTED:
+                for owner, name, ours in (  # Under numba's global lock
+                    (self.state.targetctx.codegen(), "_library_class", _LazyLibrary),
+                    (Flags, "values", _flag_values),
+                ):
+                    afterwards.callback(setattr, owner, name, getattr(owner, name))
+                    setattr(owner, name, ours)
+            if gc.isenabled():
+                afterwards.callback(gc.enable)
+            gc.disable()  # Compiling makes millions of objects that stay.
             return super().compile_extra(function)
-        finally:
-            codegen._library_class = usual
-            if was_collecting:
-                gc.enable()
 
 
 class _ForgivingCache(FunctionCache):

@@ -9,6 +9,8 @@ from scipy import sparse
 from sklearn.exceptions import ConvergenceWarning
 
 import genepen_lib as gp
+from genepen_lib.solvers.glm.design import make_design
+from genepen_lib.solvers.glm.penalties import correlation_pen_penalty
 from tests.solvers.problems import (
     DATA,
     GRAPHS,
@@ -111,6 +113,16 @@ def test_stopping_short_warns_with_a_gap_that_is_still_a_bound(name):
     with pytest.warns(ConvergenceWarning, match="stopped short"):
         [(early, gap)] = solutions(name, X, y, adjacency, alphas=[1e-3], max_iter=4)
     assert 1e-8 < objective(*early) - objective(*best) <= gap
+
+
+@pytest.mark.parametrize("data", DATA)
+@pytest.mark.parametrize("p", [6, 60, 600])
+def test_the_correlation_penalty_is_convex_and_only_just(data, p):
+    X, y = random_data(np.random.default_rng(p), 20, p, data)
+    design = make_design(X, y, np.ones(20), np.empty((20, 0)), True)
+    Z = standardized(X, True)[0]
+    largest = np.linalg.eigvalsh((Z.T @ Z / 20) ** 2 - 1)[-1]
+    assert 0.997 < correlation_pen_penalty(design).correlation * max(largest, 1) <= 1
 
 
 def test_the_penalty_of_a_three_gene_chain_is_the_documented_matrix():

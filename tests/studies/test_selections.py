@@ -54,6 +54,23 @@ def test_a_method_that_cannot_get_small_is_cut_to_its_largest_weights_and_marked
     assert np.ptp(small.decision_function(study.X) - from_five_genes) == pytest.approx(0, abs=1e-10)
 
 
+@pytest.mark.parametrize("method", ["lasso", "connected_genepen"])
+def test_several_classes_are_resized_as_if_fitted_at_that_size(method):
+    study = gp.simulate_study(n_samples=700, n_genes=900, outcome="multiclass", n_true_genes=6)
+    model, size = gp.fit_method(study, method), 750 if method == "lasso" else 21
+    if method == "lasso":  # Each class's path has ended short of its share.
+        assert all(it.path_.n_genes.max() < size / 3 for it in model.estimators_.values())
+    direct = gp.fit_method(study, method, n_genes=size)
+    assert at_size(model, size, study).selected_genes_.equals(direct.selected_genes_)
+
+
+@pytest.mark.parametrize("outcome", ["binary", "survival", "continuous"])
+def test_a_penalty_has_the_same_grid_for_every_outcome(outcome):
+    study = gp.simulate_study(n_samples=40, n_genes=100, outcome=outcome)
+    sizes = [len(gp.fit_method(study, it).alphas_) for it in ("correlation_pen", "lasso")]
+    assert sizes == [6, 100]
+
+
 def test_a_classifier_on_mixtures_of_genes_uses_them_all(study):
     model = fit_on(make_pipeline(PCA(3), LogisticRegression()), study)
     assert len(selected_columns(model, study.X.columns)) == 200

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ..compiled import Indices, Matrix, Vector, kernel
 from .design import Design
+from .linalg import product
 from .references import SINGLE_PRECISION
 
 _GENES_PER_BATCH = 256
@@ -28,7 +29,7 @@ def moments_of(columns: Matrix, amounts: Vector, weights: Vector) -> Matrix:
     for row in range(len(columns)):
         for i in range(len(weights)):
             weighted[row, i] = columns[row, i] * amounts[row]
-    moments = columns.T @ weighted
+    moments = product(columns.T, weighted)
     for row in range(len(weights)):
         for i in range(len(weights)):
             moments[row, i] *= weights[row] * weights[i]
@@ -38,7 +39,7 @@ def moments_of(columns: Matrix, amounts: Vector, weights: Vector) -> Matrix:
 @kernel
 def quadratic_forms(rows: NDArray, moments: NDArray, out: Vector) -> None:
     """xᵀCx for each row x."""
-    images = rows @ moments
+    images = product(rows, moments)
     for row in range(len(rows)):
         total = rows.dtype.type(0)
         for i in range(rows.shape[1]):

@@ -74,12 +74,18 @@ def combine_rows(rows: NDArray, count: int, weights: NDArray, out: NDArray) -> N
 
 
 @kernel
+def product(left: NDArray, right: NDArray) -> NDArray:
+    """``left @ right``, which takes longer to compile."""
+    return np.dot(left, right, np.empty((len(left), right.shape[1]), left.dtype))
+
+
+@kernel
 def row_products(rows: Matrix) -> Matrix:
     """``rows @ rows.T``, at about half the cost."""
     size = len(rows)
     products, height = np.empty((size, size)), max(48, size // 6)
     for top in range(0, size, height):
-        band = rows[top : top + height] @ rows[: top + height].T
+        band = product(rows[top : top + height], rows[: top + height].T)
         for row in range(len(band)):
             for i in range(band.shape[1]):
                 products[top + row, i] = products[i, top + row] = band[row, i]
@@ -139,7 +145,7 @@ def solve(upper: Matrix, size: int, x: Vector) -> None:
 
 
 @kernel
-def add_outer(upper: Matrix, start: int, size: int, x: Vector, sign: float) -> bool:
+def add_outer(upper: Matrix, start: int | np.int64, size: int, x: Vector, sign: float) -> bool:
     """Make U the factor of UᵀU + sign · xxᵀ, for x zero before ``start``. Overwrites x.
 
     False, with U spoilt, if a subtraction cancels too many digits.

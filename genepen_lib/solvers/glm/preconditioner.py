@@ -13,6 +13,7 @@ from .linalg import (
     delete_position,
     dot,
     factorize,
+    product,
     row_dots,
     row_products,
     solve,
@@ -89,7 +90,7 @@ def rebuild(factor: Preconditioner, free: FreeSet, alpha: float, by_samples: boo
         factor.slots[slot] = slot
         factor.ridges[slot] = _column_of_a(factor, free, slot, rows[slot])
     if by_samples:
-        matrix = rows.T @ rows
+        matrix = product(rows.T, rows)
         for i in range(n_samples + 1):
             matrix[i, i] += 1.0
     else:
@@ -131,7 +132,7 @@ def append(factor: Preconditioner, free: FreeSet) -> None:
     factor.ridges[size] = _column_of_a(factor, free, slot, column)
     factor.size += 1
     if factor.by_samples:
-        add_outer(upper, 0, n_samples + 1, column, 1.0)
+        add_outer(upper, np.int64(0), n_samples + 1, column, 1.0)
         return
     diagonal = dot(column, column, n_samples + 1) + factor.ridges[size]
     products, entries = factor.by_slot, factor.by_position
@@ -164,7 +165,7 @@ def exclude(factor: Preconditioner, free: FreeSet, position: int) -> None:
     """Leave out one position: ``apply`` gives its slot zero from now on."""
     if factor.by_samples:
         _column_of_a(factor, free, factor.slots[position], factor.by_sample)
-        if not add_outer(factor.upper, 0, len(factor.by_sample), factor.by_sample, -1.0):
+        if not add_outer(factor.upper, np.int64(0), len(factor.by_sample), factor.by_sample, -1.0):
             factor.valid = False
     else:
         delete_position(factor.upper, factor.size, position, factor.by_position)
