@@ -98,14 +98,14 @@ class TraitColumns:
             time, event = (get_column(traits, name, where) for name in self._outcome_columns)
             events = read_events(event, self.case, self.control, notes)
             y = pd.DataFrame({"time": as_numbers(time, where, decimal), "event": events})
-            return {"y": _complete(y, notes)}
+            return {"y": _complete(y, self._outcome_columns, where, notes)}
         from_names = self.label_pattern and not (
             self.label or match_column(traits.columns, "label")
         )
         column = _names(traits, "label") if from_names else _label_column(traits, self.label, where)
         labels = extract(column, self.label_pattern, "label_pattern")
         if self.kind == "continuous":
-            y = _complete(as_numbers(labels, where, decimal), notes)
+            y = _complete(as_numbers(labels, where, decimal), [labels.name], where, notes)
             if y.nunique() == 2:
                 raise InputError(f"{y.name!r} has only two values: set `case`, and not `outcome`.")
             return {"y": y}
@@ -187,7 +187,11 @@ def _several_classes(labels: pd.Series, classes: Classes | None, notes: list[str
     return keys[kept].map(names).astype(pd.CategoricalDtype(list(names.values())))
 
 
-def _complete(y: Any, notes: list[str]) -> Any:
+def _complete(y: Any, columns: list[Any], where: str, notes: list[str]) -> Any:
+    if y.dropna().empty:
+        is_empty = np.ravel(y.isna().all())
+        blamed = np.array(columns)[is_empty if is_empty.any() else ~is_empty].tolist()
+        raise InputError(f"No sample of {where} has a value in {' and '.join(map(repr, blamed))}.")
     if len(unknown := y.index.difference(y.dropna().index, sort=False)):
         notes.append(f"Left out for want of an outcome: {examples(unknown)}.")
     return y.dropna()

@@ -26,6 +26,7 @@ from .loss import multiply_root, multiply_transposed_root
 _RIDGE = 1e-10
 _RIDGE_BY_SAMPLES = 1e-6
 _TINY = 1e-100
+_CACHED_VALUES = 2**15
 
 
 @record
@@ -123,31 +124,40 @@ def _column_of_a(factor: Preconditioner, free: FreeSet, slot: int, out: Vector) 
 
 @kernel
 def append(factor: Preconditioner, free: FreeSet) -> None:
-    """Take in the free set's newest gene."""
-    if not factor.valid:
+    """Take in the free set's new genes, which follow the ones that the factor has."""
+    first, size, n_samples = factor.size, free.size, len(factor.roots)
+    if not factor.valid or first == size:
         return
-    slot, size, n_samples = free.size - 1, factor.size, len(factor.roots)
-    column, upper, slots = factor.by_sample, factor.upper, factor.slots
-    slots[size] = slot
-    factor.ridges[size] = _column_of_a(factor, free, slot, column)
-    factor.size += 1
+    factor.size, upper, slots, entries = size, factor.upper, factor.slots, factor.by_position
+    columns, diagonals = np.empty((size - first, n_samples + 1)), np.empty(size - first)
+    for new, slot in enumerate(range(first, size)):
+        column, slots[slot] = columns[new], slot
+        factor.ridges[slot] = _column_of_a(factor, free, slot, column)
+        if factor.by_samples:
+            add_outer(upper, np.int64(0), n_samples + 1, column, 1.0)
+        else:
+            diagonals[new] = dot(column, column, n_samples + 1) + factor.ridges[slot]
+            multiply_transposed_root(factor.roots, factor.carries, column)
     if factor.by_samples:
-        add_outer(upper, np.int64(0), n_samples + 1, column, 1.0)
         return
-    diagonal = dot(column, column, n_samples + 1) + factor.ridges[size]
-    products, entries = factor.by_slot, factor.by_position
-    multiply_transposed_root(factor.roots, factor.carries, column)
-    row_dots(free.columns, slot, n_samples, column, products)
-    block = free.block
-    for other in range(free.first_gene, slot):
-        entry = free.constant + (block[slot, other] if free.coupled else 0.0)
-        products[other] += factor.strength * entry
-    for position in range(size):
-        entries[position] = products[slots[position]]
-    solve_lower(upper, size, entries)
-    for position in range(size):
-        upper[position, size] = entries[position]
-    upper[size, size] = math.sqrt(max(diagonal - dot(entries, entries, size), _RIDGE * diagonal))
+    # A block of old columns meets all the new ones while it is in the cache.
+    products, height = np.empty((len(columns), size)), 4 * (1 + _CACHED_VALUES // (4 * n_samples))
+    for top in range(0, size, height):
+        for new in range(len(columns)):
+            count = max(min(height, first + new - top), 0)
+            row_dots(free.columns[top:], count, n_samples, columns[new], products[new, top:])
+    block, first_gene, constant = free.block, free.first_gene, free.constant
+    for new, slot in enumerate(range(first, size)):
+        for other in range(first_gene, slot):
+            entry = constant + (block[slot, other] if free.coupled else 0.0)
+            products[new, other] += factor.strength * entry
+        for position in range(slot):
+            entries[position] = products[new, slots[position]]
+        solve_lower(upper, slot, entries)
+        for position in range(slot):
+            upper[position, slot] = entries[position]
+        remainder = diagonals[new] - dot(entries, entries, slot)
+        upper[slot, slot] = math.sqrt(max(remainder, _RIDGE * diagonals[new]))
 
 
 @kernel

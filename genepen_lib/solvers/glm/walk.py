@@ -192,8 +192,8 @@ def _admit(
         demand, price = demand_and_price(penalty.l1, alpha, slope, pull)
         if abs(demand) - free.forgiven * free.deviations[free.size] > ratio * price:
             commit_gene(free, math.copysign(1.0, demand))
-            append(factor, free)
             joined += 1
+    append(factor, free)
     return joined
 
 

@@ -62,6 +62,7 @@ def test_samples_without_an_outcome_are_left_out_by_name():
     ("read", "message"),
     [
         (lambda: survival(DIED + 1), "1/2 coding"),
+        (lambda: survival(DIED, times=[""] * 12), "has a value in 'months'\\."),
         (lambda: survival(DIED, times=range(-1, 11)), "negative or missing for 'C0S001'"),
         (lambda: survival(DIED, times=[*range(11), ">60"]), ">60"),
         (lambda: survival([1] * 3 + [0] * 9), "too few events: 3 among 12"),
