@@ -96,7 +96,7 @@ def add_reference(known: References, design: Design, unit: Vector32) -> bool:
         for value in remainder[first : first + _WHOLE_BLOCK]:
             weight += abs(value)
         heaviest = max(heaviest, weight)
-    # No code's product, nor any block's sum, can overflow.
+    # Each whole number then fits in 16 bits, and each block's sum in 32.
     factor = min((2 * LARGEST_CODE - _WHOLE_BLOCK) / heaviest, LARGEST_CODE / _length(remainder))
     whole, direction = np.empty(n_samples, dtype=np.int16), known.directions[known.count]
     for i in range(n_samples):
