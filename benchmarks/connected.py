@@ -8,7 +8,7 @@ has a planted module of 50 genes on a public network; see peers.py for glmnet's 
 """
 
 import peers
-from harness import DATA, median_seconds, print_table
+from harness import DATA, in_turns, median_seconds, print_table
 from threadpoolctl import threadpool_limits
 
 import genepen_lib as gp
@@ -17,21 +17,21 @@ CASES = [("hprd", 60), ("menche2015", 100), ("string", 100), ("biogrid", 100), (
 LARGEST_TUNED = 100  # Samples. Beyond this, cv.glmnet alone takes many seconds.
 
 
-def comparison(ours: float, theirs: float) -> list[str]:
-    return [f"{1000 * ours:,.0f}", f"{1000 * theirs:,.0f}", f"{theirs / ours:.1f}×"]
-
-
 def row(name: str, n_samples: int) -> list[str]:
     network = gp.read_network(DATA / "networks" / f"{name}.tsv.gz")
     study = gp.simulate_study(network, n_samples=n_samples, seed=2027)
     X, y = study.X.sample(frac=1, axis="columns", random_state=0), study.y
     cells = [f"{n_samples} × {X.shape[1]:,}", f"{name} ({network.n_edges:,})"]
-    plain = median_seconds(lambda: gp.ConnectedGenePEN(network).fit(X, y))
-    cells += comparison(plain, peers.glmnet(X, y, repeats=5).seconds)
-    if n_samples > LARGEST_TUNED:
-        return [*cells, "", "", ""]
-    tuned = median_seconds(lambda: gp.ConnectedGenePENCV(network).fit(X, y), 3, warm_up=False)
-    return cells + comparison(tuned, peers.glmnet(X, y, folds=5, repeats=3).seconds)
+
+    def compare(estimator: type, folds: int) -> list[str]:
+        ours, theirs = in_turns(
+            lambda: median_seconds(lambda: estimator(network).fit(X, y), 3),
+            lambda: peers.glmnet(X, y, folds=folds, repeats=3).seconds,
+        )
+        return [f"{1000 * ours:,.0f}", f"{1000 * theirs:,.0f}", f"{theirs / ours:.1f}×"]
+
+    cells += compare(gp.ConnectedGenePEN, 0)
+    return cells + (compare(gp.ConnectedGenePENCV, 5) if n_samples <= LARGEST_TUNED else [""] * 3)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 Each set is loaded with the defaults and the Menche 2015 network, and cross-validated as the report
 does by default (2 × 5 folds, seed 0). Name sets to run only those. With ``--time``, the script
 instead times whole runs on prostate_singh, from the command line, on all cores, and R's nested
-lasso and elastic net alone (see peers.py).
+lasso and elastic net alone (see peers.py). It gives the faster of two rounds.
 """
 
 import subprocess
@@ -80,11 +80,16 @@ def glmnet_seconds() -> float:
     )
 
 
+def all_seconds() -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as scratch:
+        times = {name: run_seconds(Path(scratch, at), sections) for name, at, sections in RUNS}
+    return times | {"22 calls of `cv.glmnet`": glmnet_seconds()}
+
+
 if __name__ == "__main__":
     if "--time" in sys.argv:
-        with tempfile.TemporaryDirectory() as scratch:
-            times = {name: run_seconds(Path(scratch, at), sections) for name, at, sections in RUNS}
-        times["22 calls of `cv.glmnet`"] = glmnet_seconds()
+        rounds = [all_seconds() for _ in range(2)]
+        times = {name: min(it[name] for it in rounds) for name in rounds[0]}
         print_table(["On prostate_singh", "Seconds"], ([k, f"{v:.1f}"] for k, v in times.items()))
     else:
         for name in sys.argv[1:] or SETS:

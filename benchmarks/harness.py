@@ -22,6 +22,12 @@ def median_seconds(work: Callable[[], object], repeats: int = 5, warm_up: bool =
     return median(times)
 
 
+def in_turns(*timers: Callable[[], float], rounds: int = 3) -> list[float]:
+    """Each timer's lowest result. They take turns, since a shared machine's speed varies."""
+    results = [[timer() for timer in timers] for _ in range(rounds)]
+    return [min(own) for own in zip(*results, strict=True)]
+
+
 def resident_bytes(field: str) -> int:
     """This process's memory now (``VmRSS``) or at its peak (``VmHWM``), on Linux."""
     status = Path("/proc/self/status").read_text()

@@ -12,7 +12,7 @@ import sys
 from functools import partial
 
 import peers
-from harness import median_seconds, print_table
+from harness import in_turns, median_seconds, print_table
 from threadpoolctl import threadpool_limits
 
 import genepen_lib as gp
@@ -33,19 +33,20 @@ def simulate(kind: str, n: int, p: int, coexpression: float = 0.3) -> gp.Study:
 
 def gains(study: gp.Study, methods: list[str], tuned: bool) -> list[str]:
     repeats = 3 if study.X.size < 3e6 else 1
-    ratios = {RIVALS[method] for method in methods}
-    theirs = {it: peers.glmnet(study.X, study.y, it, 5 * tuned, repeats).seconds for it in ratios}
-    cells = []
-    for method in methods:
+    ratios = sorted({RIVALS[method] for method in methods})
+
+    def of_glmnet(l1_ratio: float) -> float:
+        return peers.glmnet(study.X, study.y, l1_ratio, 5 * tuned, repeats).seconds
+
+    def of_ours(method: str) -> float:
         if tuned:
-            work = partial(gp.fit_method, study, method)
-        else:
-            work = partial(
-                make_estimator(method, study).set_params(standardize=True).path, study.X, study.y
-            )
-        ours = median_seconds(work, repeats)
-        cells.append(f"{theirs[RIVALS[method]] / ours:.1f}× ({ours:.2f} s)")
-    return cells
+            return median_seconds(partial(gp.fit_method, study, method), repeats)
+        model = make_estimator(method, study).set_params(standardize=True)
+        return median_seconds(partial(model.path, study.X, study.y), repeats)
+
+    timers = [partial(of_glmnet, it) for it in ratios] + [partial(of_ours, it) for it in methods]
+    seconds = dict(zip([*ratios, *methods], in_turns(*timers, rounds=repeats), strict=True))
+    return [f"{seconds[RIVALS[it]] / seconds[it]:.1f}× ({seconds[it]:.2f} s)" for it in methods]
 
 
 def outcome_row(kind: str, n: int, p: int) -> list[str]:

@@ -10,11 +10,11 @@ Simulated studies have a scale-free network and 50 planted genes; see peers.py f
 
 import sys
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import peers
-from harness import DATA, median_seconds, print_table
+from harness import DATA, in_turns, median_seconds, print_table
 from scipy.optimize import minimize
 from scipy.sparse.csgraph import laplacian
 from scipy.special import expit
@@ -62,41 +62,47 @@ def matching_ratio(name: str, n_genes: int) -> float:
 
 def genepen_row(name: str) -> list[str]:
     study, network = load(name)
-    glmnet, adelie = peers.glmnet(study.X, study.y), peers.adelie(study.X, study.y)
+    glmnet, adelie = peers.glmnet(study.X, study.y, repeats=1), peers.adelie(study.X, study.y, 1)
     ratio = matching_ratio(name, glmnet.n_genes)
 
     def work(end: float | None = ratio) -> gp.RegularizationPath:
         return gp.genepen_path(study.X, study.y, network, alpha_min_ratio=end)
 
-    ours, path = median_seconds(work, 7), work()
+    path = work()
     assert path.dual_gaps.max() <= 1e-8
-    best = min(peer.seconds for peer in (glmnet, adelie) if peer)
+    ours, by_default, of_glmnet, of_adelie = in_turns(
+        lambda: median_seconds(work, 7),
+        lambda: median_seconds(lambda: work(None), 7),
+        lambda: peers.glmnet(study.X, study.y, repeats=3).seconds,
+        lambda: peers.adelie(study.X, study.y, 3).seconds if adelie else np.inf,
+    )
     return [
         describe(name),
         f"{ms(ours)} ({path.n_genes[-1]})",
-        f"{ms(glmnet.seconds)} ({glmnet.n_genes})",
-        f"{ms(adelie.seconds)} ({adelie.n_genes})" if adelie else "not run",
-        f"{best / ours:.1f}×",
-        f"{ms(median_seconds(lambda: work(None), 7))} ({work(None).n_genes[-1]})",
+        f"{ms(of_glmnet)} ({glmnet.n_genes})",
+        f"{ms(of_adelie)} ({adelie.n_genes})" if adelie else "not run",
+        f"{min(of_glmnet, of_adelie) / ours:.1f}×",
+        f"{ms(by_default)} ({work(None).n_genes[-1]})",
     ]
 
 
 def elastic_net_row(name: str, l1_ratio: float) -> list[str]:
     study = load(name)[0]
-    glmnet = peers.glmnet(study.X, study.y, l1_ratio)
-    ours = median_seconds(
-        lambda: gp.elastic_net_path(study.X, study.y, l1_ratio=l1_ratio, alphas=glmnet.alphas), 7
-    )
+    glmnet = partial(peers.glmnet, study.X, study.y, l1_ratio, repeats=3)
+    work = partial(gp.elastic_net_path, study.X, study.y, l1_ratio=l1_ratio, alphas=glmnet().alphas)
+    ours, theirs = in_turns(lambda: median_seconds(work, 7), lambda: glmnet().seconds)
     method = "lasso" if l1_ratio == 1 else "elastic net"
-    return [name, method, ms(ours), ms(glmnet.seconds), f"{glmnet.seconds / ours:.1f}×"]
+    return [name, method, ms(ours), ms(theirs), f"{theirs / ours:.1f}×"]
 
 
 def tuning_row(name: str) -> list[str]:
     study, network = load(name)
-    glmnet = peers.glmnet(study.X, study.y, folds=5, repeats=3)
-    model = gp.GenePENCV(network, alpha_min_ratio=matching_ratio(name, glmnet.n_genes))
-    ours = median_seconds(lambda: model.fit(study.X, study.y), 7)
-    return [describe(name), ms(ours), ms(glmnet.seconds), f"{glmnet.seconds / ours:.1f}×"]
+    repeats = 3 if study.X.size < 3e6 else 1
+    glmnet = partial(peers.glmnet, study.X, study.y, folds=5, repeats=repeats)
+    model = gp.GenePENCV(network, alpha_min_ratio=matching_ratio(name, glmnet().n_genes))
+    work = partial(model.fit, study.X, study.y)
+    ours, theirs = in_turns(lambda: median_seconds(work, 7), lambda: glmnet().seconds)
+    return [describe(name), ms(ours), ms(theirs), f"{theirs / ours:.1f}×"]
 
 
 def cold_rows(name: str) -> Iterator[list[str]]:

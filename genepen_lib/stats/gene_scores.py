@@ -57,7 +57,7 @@ def score_genes(design: Design, outcome: Outcome, n_samples: float | None = None
     """Adjusted for the design's covariates, and within the patients who have both classes.
 
     ``outcome`` is that of the design's samples, and ``n_samples`` their ``effective_sample_size``,
-    by default that of relative weights.
+    by default that of relative weights. The design's ``codes`` are freed.
     """
     weights = design.loss.weights
     root = np.sqrt(weights / weights.mean())
@@ -74,6 +74,7 @@ def score_genes(design: Design, outcome: Outcome, n_samples: float | None = None
     freedom = max((n_samples or 1 / (weights @ weights)) - basis.shape[1], 1.0)
 
     residuals = design.codes * root.astype(np.float32)
+    design.codes.resize((0, len(root)), refcheck=False)  # Nothing holds a view of them.
     fitted = residuals @ basis
     _subtract_product(residuals, fitted, basis.T)
     effects = fitted[:, 0].astype(np.float64)
@@ -168,7 +169,8 @@ def _remove_neighbours(
 ) -> None:
     """Regress each gene on its neighbours' sum within the classes, and correct it in place."""
     edges, scales = (wiring.indptr, wiring.indices, wiring.weights), wiring.degrees**-0.5
-    norms, products, sums = _pool(*edges, scales.astype(np.float32), residuals, effects)
+    codes = residuals.reshape(-1).view(np.int16)[: residuals.size].reshape(residuals.shape)
+    norms, products, sums = _pool(*edges, scales.astype(np.float32), residuals, codes, effects)
     correlations, shifts = products / (norms * np.sqrt(variances)), sums / norms
     # Correlations within sampling error of zero are left alone.
     shares = np.maximum(1 - 2 / (freedom * correlations**2 + 1e-12), 0)
@@ -184,15 +186,17 @@ def _pool(
     weights: Singles,
     scales: Singles,
     residuals: Singles,
+    codes: NDArray[np.int16],
     effects: Floats,
 ) -> tuple[Floats, Floats, Floats]:
     """Sum each gene's neighbours. Returns the sum's norm, product with the gene, and effect.
 
-    No row of ``residuals`` is longer than 1.
+    No row of ``residuals`` is longer than 1. They are rounded into ``codes``, which may share
+    their memory.
     """
     n_genes, n_samples = residuals.shape
     norms, products, sums = np.empty(n_genes), np.empty(n_genes), np.empty(n_genes)
-    pooled, codes = np.empty(n_samples, np.float32), np.empty(residuals.shape, np.int16)
+    pooled, quantum = np.empty(n_samples, np.float32), np.float32(1 / (LARGEST_CODE - 1))
     for gene in range(n_genes):  # Every edge reads a row, so 16 bits nearly halve the time.
         for i in range(n_samples):
             codes[gene, i] = np.int32(np.rint(residuals[gene, i] * np.float32(LARGEST_CODE - 1)))
@@ -215,9 +219,9 @@ def _pool(
                 )
         square = product = np.float32(0)
         for i in range(n_samples):
-            pooled[i] *= np.float32(1 / (LARGEST_CODE - 1))
+            pooled[i] *= quantum
             square += pooled[i] * pooled[i]
-            product += pooled[i] * residuals[gene, i]
+            product += pooled[i] * np.float32(codes[gene, i]) * quantum
         norms[gene], products[gene], sums[gene] = np.sqrt(square + 1e-12), product, total
     return norms, products, sums
 

@@ -85,7 +85,6 @@ class ScoredSamples:
         size = effective_sample_size(weights, data.outcome.codes)
         scores = score_genes(design, data.outcome[design.rows], size)
         self.own = own_merits(scores, design.scales * design.deviations)
-        del design  # Its codes are large.
         self.z = scores.z(scores.effects)
         self._cleared = self.z if wiring is None else scores.cleared_z(wiring)
 
